@@ -1,0 +1,34 @@
+"""Says why MLIR's One-Shot Bufferize copies a tensor, and folds the copy away where that is proven safe.
+
+The names here are the public API; docs/python.md describes them.
+"""
+
+from whycopy.api import analyze, explain, fold
+from whycopy.engines import EngineError
+from whycopy.explanation import Explanation
+from whycopy.findings import Cause, Cost, Decision, FileReport, Finding, Label, Loop, Problem, Span, Step
+from whycopy.folds.rewriter import FoldError, FoldResult
+from whycopy.frontend.source import InputError
+from whycopy.options import Options
+
+__all__ = [
+    "Cause",
+    "Cost",
+    "Decision",
+    "EngineError",
+    "Explanation",
+    "FileReport",
+    "Finding",
+    "FoldError",
+    "FoldResult",
+    "InputError",
+    "Label",
+    "Loop",
+    "Options",
+    "Problem",
+    "Span",
+    "Step",
+    "analyze",
+    "explain",
+    "fold",
+]

@@ -1,0 +1,3 @@
+from whycopy.cli import main
+
+main()

@@ -1,0 +1,112 @@
+"""From sources to reports, with many files in each run of the rules."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from whycopy import folds
+from whycopy.decisions import Decisions, decide
+from whycopy.diagnosis import conflicts, costs, unknown, yields
+from whycopy.diagnosis.paths import AliasForest
+from whycopy.diagnosis.places import Places
+from whycopy.findings import Decision, FileReport, Finding, Problem
+from whycopy.folds.verdicts import available_finding
+from whycopy.frontend.ir import Chunk
+from whycopy.frontend.parser import parse
+from whycopy.frontend.program import Program
+from whycopy.frontend.source import Source
+from whycopy.options import Options
+from whycopy.solver import Solver
+
+# Enough text to hide an engine's start, and little enough to keep memory flat.
+_BATCH_CHARACTERS = 1 << 20
+
+
+class Analysis:
+    """The decisions and findings of some chunks."""
+
+    def __init__(self, chunks: Sequence[Chunk], options: Options) -> None:
+        self.program = Program(chunks)
+        self.places = Places(self.program)
+        self.decisions = decide(
+            Solver(self.program, options), [*conflicts.RELATIONS, *costs.RELATIONS, *unknown.RELATIONS]
+        )
+        self.findings = _diagnose(self.decisions, self.places)
+
+    def add_to(self, reports: dict[Source, FileReport]) -> None:
+        out_of_place = self.decisions.replay.out_of_place
+        for op in dict.fromkeys(use.op for use in self.program.tensor_uses):
+            source = self.places.source(op)
+            bits = tuple(use.id not in out_of_place if use.value.type.kind == "tensor" else None for use in op.operands)
+            reports[source].operations.append(Decision(op.name, *source.position(op.name_start), bits))
+        for entity, finding in self.findings:
+            reports[self.program.chunk_of(entity).source].findings.append(finding)
+        for report in reports.values():
+            report.operations.sort(key=lambda op: (op.line, op.column))
+            report.findings.sort(key=lambda finding: (finding.span, finding.code))
+
+
+def _diagnose(decisions: Decisions, places: Places) -> list[tuple[int, Finding]]:
+    """Every finding, with the id of the thing that it is about."""
+    program, replay = decisions.program, decisions.replay
+    prices = costs.Costs(decisions, places)
+    stories = conflicts.Conflicts(decisions, places, prices, AliasForest(decisions))
+    refusals = {use: stories.out_of_place(conflict) for use, conflict in sorted(replay.out_of_place.items())}
+    found = [*refusals.items(), *((conflict.use, stories.unavoidable(conflict)) for conflict in replay.unavoidable)]
+    found += unknown.unknown_findings(decisions, places)
+
+    has_loops = any(result.type.kind == "tensor" for loop in program.named(*yields.TRIGGERS) for result in loop.results)
+    has_loops = has_loops or any(
+        use.value.type.kind == "tensor" for loop in program.named("scf.while") for use in loop.operands
+    )
+    possible = folds.possible_in(program, folds.FOLDS.values())
+    wanted = [*(yields.RELATIONS if has_loops else ()), *(("legal", "removes") if possible else ())]
+    tables = decisions.solve(wanted, enabled=[(fold.name,) for fold in possible]) if wanted else {}
+    if has_loops:
+        found += yields.yield_findings(decisions, tables, places, prices, refusals)
+    cures = {use: name for name, _, use in tables.get("removes", ())}
+    found = [
+        (use, replace(finding, help=_cure(cures[use]), fold=cures[use]) if use in cures else finding)
+        for use, finding in found
+    ]
+    found += [(site, available_finding(folds.FOLDS[name], site, places)) for name, site in tables.get("legal", ())]
+    return found
+
+
+def _cure(name: str) -> str:
+    return f"`whycopy fold --only {name}` {folds.FOLDS[name].summary}"
+
+
+def parse_into(source: Source, report: FileReport, options: Options) -> list[Chunk]:
+    chunks, errors = parse(source, split=options.split_input_file)
+    report.problems += [Problem(error.line, error.column, error.cause) for error in errors]
+    return chunks
+
+
+def _has_calls(chunk: Chunk) -> bool:
+    return chunk.source.text.find("call", chunk.body.start, chunk.body.end) >= 0
+
+
+def analyze_sources(sources: Iterable[Source], options: Options) -> Iterator[FileReport]:
+    """One report for each source, in order."""
+    for batch in _batches(sources):
+        reports = {source: FileReport(path=source.path) for source in batch}
+        chunks = [chunk for source, report in reports.items() for chunk in parse_into(source, report, options)]
+        # Calls may take a second round, which the other chunks need not share.
+        for with_calls in (False, True):
+            if alike := [chunk for chunk in chunks if _has_calls(chunk) == with_calls]:
+                Analysis(alike, options).add_to(reports)
+        yield from reports.values()
+
+
+def _batches(sources: Iterable[Source]) -> Iterator[list[Source]]:
+    batch, size = [], 0
+    for source in sources:
+        batch.append(source)
+        size += len(source.text)
+        if size >= _BATCH_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

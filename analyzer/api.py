@@ -1,0 +1,34 @@
+"""whycopy from Python. Each function takes MLIR as text, or a `Path` to read it from."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from whycopy import folds
+from whycopy.analysis import analyze_sources
+from whycopy.explanation import Explanation, explain_source
+from whycopy.files import read_source
+from whycopy.findings import FileReport
+from whycopy.folds.rewriter import FoldResult, fold_source
+from whycopy.frontend.source import Source
+from whycopy.options import Options
+
+
+def _source(mlir: str | Path) -> Source:
+    return Source("<string>", mlir) if isinstance(mlir, str) else read_source(str(mlir))
+
+
+def analyze(mlir: str | Path, options: Options | None = None) -> FileReport:
+    """The decisions and findings. A chunk that does not parse is listed in `problems`; the others are analyzed."""
+    return next(analyze_sources([_source(mlir)], options or Options()))
+
+
+def explain(mlir: str | Path, options: Options | None = None, *, line: int | None = None) -> Explanation:
+    """All findings by cause, or why the writes on `line` are in or out of place. `str()` of it is the text."""
+    return explain_source(_source(mlir), line, options or Options())
+
+
+def fold(mlir: str | Path, options: Options | None = None, *, only: Iterable[str] = ()) -> FoldResult:
+    """The text with every proven fold applied. No file is written. Raises InputError if any chunk does not parse."""
+    return fold_source(_source(mlir), folds.select(only), options or Options())

@@ -1,0 +1,57 @@
+"""The `whycopy` command."""
+
+import gc
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from whycopy.cli import analyze, explain, facts, fold
+from whycopy.cli.console import FAILED, complain
+from whycopy.engines import EngineError
+from whycopy.engines.rules import RuleError
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (analyze.analyze, explain.explain, fold.fold, facts.facts):
+    app.command()(command)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        typer.echo(f"whycopy {version('whycopy')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _whycopy(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Say why MLIR's One-Shot Bufferize copies a tensor, and fold the copy away where that is proven safe.
+
+    Exit status: 0 it ran; 1 a check that you asked for failed; 2 bad usage, or an input that could not be analyzed.
+    """
+
+
+def main() -> None:
+    # The IR is one big cycle that lives until its batch is done; scanning it again and again finds nothing.
+    gc.set_threshold(1_000_000, 50, 50)
+    try:
+        app(prog_name="whycopy")
+    except (EngineError, RuleError) as error:
+        complain(str(error))
+        sys.exit(FAILED)
+    except OSError as error:
+        complain(f"cannot write the output: {error.strerror}")
+        # Python would otherwise try, and fail, to flush the same output again.
+        os._exit(FAILED)

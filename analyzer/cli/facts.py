@@ -1,0 +1,69 @@
+"""`whycopy facts`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from whycopy.cli import console
+from whycopy.cli.shared_options import with_options
+from whycopy.decisions import decide
+from whycopy.engines.rules import load_rules
+from whycopy.engines.souffle import format_facts
+from whycopy.files import read_source
+from whycopy.folds import FOLDS
+from whycopy.frontend.facts import LOWERINGS
+from whycopy.frontend.parser import parse
+from whycopy.frontend.program import Program
+from whycopy.frontend.source import InputError
+from whycopy.options import Options
+from whycopy.reports.tables import readable_rows, table_lines
+from whycopy.solver import Solver
+
+
+@with_options
+def facts(
+    options: Options,
+    path: Annotated[str, typer.Argument(metavar="FILE", help="A file, or - for standard input.")],
+    relations: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[RELATION]...", help="Any relations of the rules. Default: their inputs."),
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="DIR", help="Write Soufflé fact files here.")
+    ] = None,
+) -> None:
+    """Show relations as tables, or write them as Soufflé fact files."""
+    declared = load_rules().relations
+    names = list(dict.fromkeys(relations or [*(name for name in declared if name in LOWERINGS), *_SETTINGS]))
+    if unknown := [name for name in names if name not in declared]:
+        import difflib
+
+        close = difflib.get_close_matches(unknown[0], declared)
+        console.fail(f"there is no relation `{unknown[0]}`" + (f"; did you mean {', '.join(close)}?" if close else ""))
+    try:
+        chunks, errors = parse(read_source(path), split=options.split_input_file)
+    except InputError as error:
+        chunks, errors = [], [error]
+    for problem in errors:
+        console.show_error(problem)
+    if chunks:
+        program = Program(chunks)
+        tables = decide(Solver(program, options)).solve(names, enabled=[(name,) for name in FOLDS])
+        for name, rows in tables.items():
+            if output:
+                output.mkdir(parents=True, exist_ok=True)
+                (output / f"{name}.facts").write_text(format_facts(rows), encoding="utf-8")
+            elif rows or relations:
+                header = [column.name for column in declared[name].columns]
+                lines = (
+                    table_lines(header, readable_rows(declared[name], rows, program))
+                    if header
+                    else [str(bool(rows)).lower()]
+                )
+                console.write_lines([f"{name}: {declared[name].doc}", *lines, ""])
+    if errors:
+        raise typer.Exit(console.FAILED)
+
+
+_SETTINGS = ("model", "function_boundaries", "enabled", "out_of_place")

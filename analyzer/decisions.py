@@ -1,0 +1,54 @@
+"""From a program to its in-place decisions."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from whycopy import order, replay
+from whycopy.engines import Table
+from whycopy.frontend.facts.calls import callees
+from whycopy.frontend.program import Program
+from whycopy.options import Heuristic
+from whycopy.solver import Solver
+
+
+@dataclass
+class Decisions:
+    solver: Solver
+    replay: replay.Replay
+    tables: dict[str, Table]
+
+    @property
+    def program(self) -> Program:
+        return self.solver.program
+
+    def solve(self, outputs: Sequence[str], **given: Table) -> dict[str, Table]:
+        """Relations that depend on the decisions."""
+        return self.solver.solve(outputs, out_of_place=[(use,) for use in self.replay.out_of_place], **given)
+
+
+def decide(solver: Solver, also: Sequence[str] = ()) -> Decisions:
+    """Decide all functions at once, and keep the relations `also` from the same run of the rules.
+
+    A call's behaviour depends on the decisions in its callee. The first round assumes that all of those are in place,
+    and each further round assumes the outcome of the last. Every round settles at least one more level of the call
+    graph, and in practice two settle all.
+    """
+    program, heuristic = solver.program, Heuristic(solver.options.heuristic)
+    wanted = list(dict.fromkeys([*replay.RELATIONS, *order.RELATIONS.get(heuristic, ()), *also]))
+    called = (
+        {callee for _, callee in program.derived(callees).values()} if solver.options.function_boundaries else set()
+    )
+    assumed: set[int] = set()
+    while True:
+        tables = solver.solve(wanted, out_of_place=[(use,) for use in sorted(assumed)])
+        outcome = replay.Replay(program, tables, order.decision_order(program, heuristic, tables))
+        refused = sorted(outcome.out_of_place)
+        in_callees = {
+            use for op in called for use in refused[bisect_left(refused, op.id) : bisect_left(refused, op.last + 1)]
+        }
+        if in_callees == assumed:
+            return Decisions(solver, outcome, tables)
+        assumed = in_callees

@@ -1,0 +1,1 @@
+"""From decisions and the rules' witnesses to findings in words. Nothing here decides anything."""

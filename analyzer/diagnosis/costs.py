@@ -1,0 +1,30 @@
+"""The price of an out-of-place operand, and sizes in words."""
+
+from __future__ import annotations
+
+from whycopy.decisions import Decisions
+from whycopy.diagnosis.places import Places
+from whycopy.findings import Cost
+from whycopy.frontend.ir import Operation, Use, Value
+
+RELATIONS = ["allocation_only", "copies_result", "unknown_use"]
+
+
+class Costs:
+    def __init__(self, decisions: Decisions, places: Places) -> None:
+        self._places = places
+        self.allocation_only: dict[int, str] = dict(decisions.tables["allocation_only"])
+        self.copies_result: dict[int, int] = dict(decisions.tables["copies_result"])
+        self.unknown_uses = {use for use, _ in decisions.tables["unknown_use"]}
+
+    def of_operand(self, use: Use) -> Cost | None:
+        """None for an unknown operation, where One-Shot inserts nothing."""
+        if use.id in self.unknown_uses:
+            return None
+        result = self.copies_result.get(use.id)
+        value = self._places.program.value(result) if result else use.value
+        return self.of_buffer(value, use.op, allocations=1, copies=int(use.id not in self.allocation_only))
+
+    def of_buffer(self, value: Value, at: Operation, *, allocations: int, copies: int) -> Cost:
+        _, loops, runs = self._places.surroundings(at.block)
+        return Cost(allocations, copies, value.type.bytes, value.type.text, loops, runs)

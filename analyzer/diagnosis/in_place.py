@@ -1,0 +1,67 @@
+"""Why a write is in place: the exemption for each read of its buffer."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from whycopy import wording
+from whycopy.decisions import Decisions
+from whycopy.diagnosis.paths import AliasForest
+from whycopy.diagnosis.places import Places
+from whycopy.findings import Finding
+from whycopy.frontend.ir import Operation, Use
+
+EXEMPTIONS = {
+    "read-first": "the read is over before the write starts",
+    "same-operand": "an operand is read before it is written",
+    "elementwise": "each element is read before that same element is written",
+    "exclusive-regions": "only one of the two regions runs",
+    "simultaneous": "One-Shot takes the operations of an `scf.forall.in_parallel` to act together",
+    "no-path": "no path leads from the write to the read",
+    "matching-slice": "the write stays inside the slice that this insertion replaces",
+    "written-back": "the insertion puts this value back where it already lies",
+    "disjoint-subsets": "the read takes only elements that the write leaves alone",
+    "makes-definition": "the read expects what this write makes",
+    "inside-definition": "the write is a step in making what the read expects",
+    "before-definition": "the read expects contents that are made after the write",
+    "undefined-contents": "the contents are undefined, so nothing can spoil them",
+    "outside-argument-block": "LLVM 22 overlooks writes outside the block of an argument, which can miscompile",
+}
+_SHOWN_READS = 2
+
+
+def in_place_findings(decisions: Decisions, places: Places, operations: list[Operation]) -> Iterator[Finding]:
+    """One for each operand of `operations` that is written in place."""
+    replay, forest = decisions.replay, AliasForest(decisions)
+    writes = [
+        use for op in operations for use in op.operands if use.id in replay.writes and use.id not in replay.out_of_place
+    ]
+    reads = {read for (read,) in decisions.tables["needs_contents"]}
+    asked = [
+        (use.id, write.id)
+        for write in writes
+        for value in forest.members(write.value)
+        for use in value.uses
+        if use.id in reads
+    ]
+    exempted: dict[int, dict[str, list[Use]]] = defaultdict(lambda: defaultdict(list))
+    for read, write_id, why in decisions.solve(["exemption"], asked=asked)["exemption"] if asked else ():
+        exempted[write_id][why].append(decisions.program.use(read))
+    unavoidable = {conflict.write for conflict in replay.unavoidable}
+    for write in writes:
+        if write.id not in unavoidable:
+            yield _finding(write, exempted[write.id], write.id in replay.forced, places)
+
+
+def _finding(write: Use, exempted: dict[str, list[Use]], forced: bool, places: Places) -> Finding:
+    labels, notes = [places.label("write", write, "written in place")], []
+    for why in filter(exempted.__contains__, EXEMPTIONS):
+        nearest = sorted(exempted[why], key=lambda read: abs(read.id - write.id))[:_SHOWN_READS]
+        labels += [places.label("read", read, f"exempt: {why}") for read in nearest if read is not write]
+        notes.append(f"{why} ({wording.counted(len(exempted[why]), 'read')}): {EXEMPTIONS[why]}")
+    because = "every read of its buffer is exempt" if exempted else "nothing reads its buffer"
+    if forced:
+        notes.append(f"`{write.op.name}` has to be in place in any case")
+    message = f"this write to `{write.name}` is in place because {because}"
+    return places.finding("in-place", "note", write.op, message, labels=tuple(labels), notes=tuple(notes))

@@ -1,0 +1,81 @@
+"""Findings for loops that yield another buffer than they were given."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from whycopy.decisions import Decisions
+from whycopy.diagnosis.costs import Costs
+from whycopy.diagnosis.places import Places, describe
+from whycopy.engines import Table
+from whycopy.findings import Cause, Finding, Label, Step
+from whycopy.frontend.ir import Use, Value
+
+RELATIONS = ["yield_not_equivalent", "yield_cause", "carried", "copied_yield"]
+TRIGGERS = ("scf.for", "scf.while")
+_BLAME_ORDER = ["out-of-place", "outside-loop", "other-buffer", "not-provably-same"]
+
+
+def yield_findings(
+    decisions: Decisions, tables: dict[str, Table], places: Places, costs: Costs, conflicts: dict[int, Finding]
+) -> Iterator[tuple[int, Finding]]:
+    """Each with the id of the yielded operand. `conflicts` has the finding of each out-of-place operand."""
+    program, allowed = decisions.program, decisions.solver.options.allow_return_allocs_from_loops
+    arguments = {use: program.value(argument) for argument, _, _, use in tables["carried"]}
+    copied = {use for (use,) in tables["copied_yield"]}
+    causes = defaultdict(list)
+    for use_id, why, culprit in tables["yield_cause"]:
+        causes[use_id].append((_BLAME_ORDER.index(why), -culprit))
+    for use_id, loop_id in tables["yield_not_equivalent"]:
+        use, argument = program.use(use_id), arguments.get(use_id)
+        own = f"`{argument.name}`" if argument else "a block argument"
+        labels = [places.label("yield", use, f"not the buffer of {own}")]
+        if argument:
+            labels.append(places.label("source", argument, "each iteration is given this buffer"))
+        because, notes = "the region has no argument at that position", []
+        alias_path: tuple[Step, ...] = ()
+        if argument and causes[use_id]:
+            rank, culprit = min(causes[use_id])
+            entity = program.entity(-culprit)
+            assert isinstance(entity, Use | Value)
+            if _BLAME_ORDER[rank] == "out-of-place":
+                conflict = conflicts[entity.id]
+                because = f"`{entity.name}` is out of place on line {places.line(entity)} ({conflict.code})"
+                labels += [label for label in conflict.labels if label.span != labels[-1].span]
+                notes.append(f"the conflict behind it: {conflict.message}")
+                alias_path = conflict.alias_path
+            else:
+                because, label = _blame(_BLAME_ORDER[rank], entity, places)
+                labels.append(label)
+        elif argument:
+            because = "it may be one of several buffers"
+        if not allowed:
+            notes.append("One-Shot rejects this loop unless it is run with `allow-return-allocs-from-loops`")
+        cost = costs.of_buffer(use.value, use.op, allocations=1, copies=1) if allowed and use_id in copied else None
+        loop = program.operation(loop_id)
+        yield (
+            use_id,
+            places.finding(
+                "yield-not-equivalent",
+                "warning" if allowed else "error",
+                use.op,
+                f"`{loop.name}` yields `{use.name}` in another buffer than {own} because {because}",
+                labels=tuple(labels),
+                alias_path=alias_path,
+                cost=cost,
+                cause=Cause(use.name, places.span(use.value), describe(use.value)),
+                notes=tuple(notes),
+            ),
+        )
+
+
+def _blame(why: str, culprit: Use | Value, places: Places) -> tuple[str, Label]:
+    if why == "outside-loop":
+        return f"it comes from `{culprit.name}`, outside the loop", places.label(
+            "definition", culprit, "the yielded buffer"
+        )
+    if why == "other-buffer":
+        return f"it is the buffer of `{culprit.name}`", places.label("definition", culprit, "the yielded buffer")
+    label = places.label("definition", culprit, "may be a part of the carried buffer, or another one")
+    return f"One-Shot cannot tell that `{culprit.name}` is still that whole buffer", label

@@ -1,0 +1,112 @@
+"""A set of Datalog rules: its relations, and what each depends on."""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+import json
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import NamedTuple
+
+from whycopy.cache import cache_path
+
+RULES_FOLDER = Path(str(files("whycopy.rules").joinpath("main.dl"))).parent
+
+
+class RuleError(Exception):
+    """Rules that cannot be run, with the place and cause."""
+
+
+def predicate(relation: str) -> str:
+    """A relation's name in clingo, where it may not start with a capital."""
+    return f"r_{relation}"
+
+
+class Column(NamedTuple):
+    name: str
+    type: str
+    is_symbol: bool
+
+
+class Clause(NamedTuple):
+    """A rule without disjunction, in clingo's language."""
+
+    text: str
+    needs: list[str]
+    """The relations that must have rows for it to fire."""
+    mentions: list[str]
+    """Every relation in its body."""
+
+
+@dataclass
+class Relation:
+    name: str
+    columns: list[Column]
+    doc: str
+    file: str
+    clauses: list[Clause] = field(default_factory=list)
+    statements: list[str] = field(default_factory=list)
+    """Its declaration and rules, exactly as the files have them."""
+
+
+@dataclass
+class Rules:
+    types: list[str]
+    """The `.type` statements."""
+    relations: dict[str, Relation]
+    outputs: list[str]
+    """The relations that `.output` names."""
+
+    def needed_for(self, outputs: Iterable[str]) -> list[Relation]:
+        """`outputs` and all that they are derived from, in the order of declaration."""
+        stack, needed = list(outputs), set()
+        while stack:
+            name = stack.pop()
+            if name not in needed:
+                needed.add(name)
+                stack += (mentioned for clause in self.relations[name].clauses for mentioned in clause.mentions)
+        return [relation for name, relation in self.relations.items() if name in needed]
+
+
+def load_rules(extra_files: Sequence[Path] = ()) -> Rules:
+    """The rules in rules/, and those of `extra_files`, which may use and extend them."""
+    return _translate([RULES_FOLDER / "main.dl", *extra_files]) if extra_files else _builtin_rules()
+
+
+def _translate(paths: list[Path]) -> Rules:
+    from whycopy.engines.translate import translate
+
+    return translate(paths)
+
+
+@cache
+def rules_digest() -> str:
+    """Changes whenever the built-in rules or their translation do."""
+    here = Path(__file__).parent
+    sources = [*sorted(RULES_FOLDER.rglob("*.dl")), here / "datalog.lark", here / "translate.py", here / "rules.py"]
+    return hashlib.sha256(b"\0".join(path.read_bytes() for path in sources)).hexdigest()[:24]
+
+
+@cache
+def _builtin_rules() -> Rules:
+    stored = cache_path(f"rules-{rules_digest()}.json")
+    with contextlib.suppress(OSError, ValueError, TypeError):
+        types, listed = json.loads(stored.read_bytes())
+        relations = {
+            name: Relation(
+                name, [Column(*each) for each in columns], doc, file, [Clause(*each) for each in clauses], texts
+            )
+            for name, columns, doc, file, clauses, texts in listed
+        }
+        return Rules(types, relations, [])
+    rules = _translate([RULES_FOLDER / "main.dl"])
+    with contextlib.suppress(OSError):
+        partial = stored.with_suffix(f".{os.getpid()}")
+        partial.write_text(json.dumps([rules.types, [list(vars(each).values()) for each in rules.relations.values()]]))
+        partial.replace(stored)
+    return rules

@@ -1,0 +1,85 @@
+"""What `explain` shows: all findings by cause, or those of one line."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from whycopy.analysis import Analysis, parse_into
+from whycopy.diagnosis.in_place import in_place_findings
+from whycopy.findings import FileReport, Finding
+from whycopy.frontend.ir import Operation
+from whycopy.frontend.program import Program
+from whycopy.frontend.source import Source
+from whycopy.options import Options
+
+
+@dataclass(kw_only=True)
+class Explanation:
+    source: Source
+    report: FileReport
+    line: int | None = None
+    groups: list[list[Finding]] = field(default_factory=list)
+    """The findings to show, those with one cause together: errors first, then the costliest."""
+
+    def __str__(self) -> str:
+        from whycopy.reports.explanation import render_explanation
+
+        return render_explanation(self)
+
+
+def explain_source(source: Source, line: int | None, options: Options) -> Explanation:
+    report = FileReport(path=source.path)
+    explanation = Explanation(source=source, report=report, line=line)
+    chunks = parse_into(source, report, options)
+    if line is not None and not 1 <= line <= source.line_count:
+        raise ValueError(f"{source.path} has no line {line}: its lines are 1 to {source.line_count}")
+    if chunks:
+        analysis = Analysis(chunks, options)
+        analysis.add_to({source: report})
+        explanation.groups = (
+            by_cause(report.findings) if line is None else [[each] for each in _at(analysis, report, source, line)]
+        )
+    return explanation
+
+
+def by_cause(findings: list[Finding]) -> list[list[Finding]]:
+    groups: dict[object, list[Finding]] = {}
+    for position, finding in enumerate(findings):
+        groups.setdefault((finding.code, finding.cause.span) if finding.cause else position, []).append(finding)
+    return sorted(groups.values(), key=_urgency)
+
+
+def _urgency(group: list[Finding]) -> tuple[int, ...]:
+    costs = [finding.cost for finding in group if finding.cost]
+    return (
+        ["error", "warning", "note"].index(group[0].severity),
+        -sum(cost.copied_bytes for cost in costs),
+        -sum(cost.copies for cost in costs),
+        -sum(cost.allocated_bytes for cost in costs),
+        -len(group),
+    )
+
+
+def _at(analysis: Analysis, report: FileReport, source: Source, line: int) -> list[Finding]:
+    operations = _operations_at(analysis.program, source, line)
+    spans = {analysis.places.span(part) for op in operations for part in (op, *op.operands)}
+
+    def involved(finding: Finding, roles: tuple[str, ...]) -> bool:
+        return any(label.role in roles and (label.span in spans or label.span.line == line) for label in finding.labels)
+
+    found = [each for each in report.findings if each.span in spans or involved(each, ("write", "operand"))]
+    found += in_place_findings(analysis.decisions, analysis.places, operations)
+    # A line that writes nothing may still be why another write is out of place.
+    return found or [each for each in report.findings if involved(each, ("read", "definition", "source", "loop"))]
+
+
+def _operations_at(program: Program, source: Source, line: int) -> list[Operation]:
+    """The operations that have some of their own text, outside their regions, on the line."""
+    start, end = source.line_span(line)
+    return [
+        op
+        for op in program.operations
+        if op.start <= end
+        and start < op.end
+        and not any(region.start < start and end < region.end for region in op.regions)
+    ]

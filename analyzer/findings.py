@@ -1,0 +1,139 @@
+"""What an analysis reports. Plain data, which every format presents."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+Severity = Literal["error", "warning", "note"]
+
+
+class Span(NamedTuple):
+    """Lines and columns start at 1, columns count bytes, and the end is just past the last character."""
+
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    role: str
+    """`definition`, `write`, `read`, `operand`, `loop`, `yield`, `source`, `op` or `evidence`."""
+    span: Span
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """One value on an alias path, or one block on a control-flow path."""
+
+    name: str
+    span: Span
+    via: str = ""
+    """How it is tied to the step before: the operation, or the kind of edge."""
+    backwards: bool = False
+    """The step before is derived from this one, not the reverse."""
+
+
+@dataclass(frozen=True, slots=True)
+class Loop:
+    name: str
+    line: int
+    trips: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class Cost:
+    """What bufferization inserts, each time the place runs."""
+
+    allocations: int
+    copies: int
+    bytes: int | None
+    """The size of one buffer; None if it is dynamic."""
+    type: str
+    loops: tuple[Loop, ...] = ()
+    """The enclosing loops, outermost first."""
+    runs: int | None = 1
+    """How often the place runs in one call of its function; None if that is not static."""
+
+    @property
+    def copied_bytes(self) -> int:
+        """In one call, counting only what is static: an unknown size as 0, and an unknown number of runs as 1."""
+        return self.copies * (self.bytes or 0) * (1 if self.runs is None else self.runs)
+
+    @property
+    def allocated_bytes(self) -> int:
+        return self.allocations * (self.bytes or 0) * (1 if self.runs is None else self.runs)
+
+
+@dataclass(frozen=True, slots=True)
+class Cause:
+    """The value or operation that findings are grouped by."""
+
+    name: str
+    span: Span
+    description: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Finding:
+    code: str
+    severity: Severity
+    span: Span
+    message: str
+    op: str
+    """The name of the operation at `span`."""
+    function: str = ""
+    labels: tuple[Label, ...] = ()
+    alias_path: tuple[Step, ...] = ()
+    control_path: tuple[Step, ...] = ()
+    cost: Cost | None = None
+    cause: Cause | None = None
+    notes: tuple[str, ...] = ()
+    help: str = ""
+    fold: str = ""
+    """The fold that the finding is about."""
+
+    @property
+    def line(self) -> int:
+        return self.span.line
+
+    @property
+    def column(self) -> int:
+        return self.span.column
+
+
+class Decision(NamedTuple):
+    """An operation with a tensor operand. `in_place` has an entry for each operand: None where it is no tensor."""
+
+    name: str
+    line: int
+    column: int
+    in_place: tuple[bool | None, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """Why a file, or one chunk of it, could not be analyzed."""
+
+    line: int
+    column: int
+    message: str
+
+
+@dataclass(kw_only=True)
+class FileReport:
+    path: str
+    operations: list[Decision] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+
+    @property
+    def status(self) -> str:
+        return "error" if self.problems else "ok"
+
+    @property
+    def message(self) -> str:
+        return "\n".join(f"{self.path}:{each.line}:{each.column}: {each.message}" for each in self.problems)

@@ -1,0 +1,25 @@
+"""What a fold is made of, besides its rules."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from whycopy.engines import Table
+from whycopy.folds.edits import Rewrite
+from whycopy.frontend.program import Program
+
+
+@dataclass(frozen=True, kw_only=True)
+class Fold:
+    name: str
+    summary: str
+    """What it does, as a phrase that follows its name."""
+    may_apply: Callable[[Program], bool]
+    """A quick look at operation names, so that the fold's rules do not run on programs without its pattern."""
+    relations: Sequence[str]
+    """What `rewrite` needs from the rules."""
+    rewrite: Callable[[Program, Sequence[int], dict[str, Table]], Iterable[Rewrite]]
+    """The edits for the sites that the rules found legal."""
+    wording: Mapping[str, str]
+    """Each reason in `refused` and `proof`, as a label for its witness."""

@@ -1,0 +1,42 @@
+"""A fold's verdict on one candidate, in words."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from whycopy.diagnosis.places import Places, holder
+from whycopy.findings import Finding
+from whycopy.folds.base import Fold
+from whycopy.frontend.ir import Use, Value
+
+Evidence = Sequence[tuple[str, int]]
+"""Reasons from `proof` or `refused`, each with its witness."""
+
+_MOST_EVIDENCE = 8
+
+
+def _finding(code: str, fold: Fold, site: int, outcome: str, evidence: Evidence, places: Places) -> Finding:
+    entity = places.program.entity(site)
+    op = holder(entity)
+    assert op is not None
+    subject = f"`{entity.name}` of this `{op.name}`" if isinstance(entity, Value | Use) else f"this `{op.name}`"
+    labels = [
+        places.label("evidence", places.program.entity(witness), f"{why}: {fold.wording[why]}")
+        for why, witness in evidence[:_MOST_EVIDENCE]
+    ]
+    message = f"`{fold.name}` {outcome.format(subject=subject)}"
+    shown = labels or [places.label("op", entity, "")]
+    return places.finding(code, "note", op, message, labels=tuple(shown), fold=fold.name)
+
+
+def available_finding(fold: Fold, site: int, places: Places) -> Finding:
+    return _finding("fold-available", fold, site, f"applies to {{subject}}: it {fold.summary}", (), places)
+
+
+def applied_finding(fold: Fold, site: int, proof: Evidence, places: Places) -> Finding:
+    return _finding("fold-applied", fold, site, f"is proven for {{subject}}: it {fold.summary}", proof, places)
+
+
+def refused_finding(fold: Fold, site: int, reasons: Evidence, places: Places) -> Finding:
+    whys = ", ".join(dict.fromkeys(why for why, _ in reasons))
+    return _finding("fold-refused", fold, site, f"is refused for {{subject}}: {whys}", reasons, places)

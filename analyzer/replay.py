@@ -1,0 +1,141 @@
+"""One-Shot's greedy choice, replayed over a union-find.
+
+Each decision depends on the negation of earlier ones, which stratified Datalog cannot say. So the rules say what may not
+meet in one alias class, and this module only walks the operands in order and refuses a merge where such things would.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_left, insort
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import permutations
+
+from whycopy.engines import Table
+from whycopy.frontend.ir import Use
+from whycopy.frontend.program import Program
+from whycopy.hazards import Hazard, HazardSet, hazards_by_value
+
+RELATIONS = ["aliases", "exempt", "forced", "hazard", "needs_contents", "parallel_write", "read_only", "writes"]
+
+
+@dataclass(frozen=True, slots=True)
+class Conflict:
+    """What would meet if `use` were in place."""
+
+    use: int
+    code: str
+    write: int
+    write_side: int
+    """The operand's value or the alias through which the write belongs to the merged class."""
+    other: int
+    """The read group, the read-only value, or the read, that the write may not meet."""
+    other_side: int
+    hazard: Hazard | None = None
+
+
+class _AliasClass:
+    __slots__ = ("hazards", "merged_into", "parallel_write", "read", "read_only", "size", "writes")
+
+    def __init__(self) -> None:
+        self.merged_into: _AliasClass | None = None
+        self.size = 1
+        self.hazards = HazardSet()
+        self.writes: list[int] = []
+        # One example of each, or 0.
+        self.read = self.read_only = self.parallel_write = 0
+
+    def spoiled_by(self, writes: list[int]) -> tuple[Hazard, int] | None:
+        """A hazard of this class that holds one of the sorted `writes`. Costs the smaller of the two."""
+        if len(writes) <= len(self.hazards.hazards):
+            for write in writes:
+                if hazard := self.hazards.covering(write, write):
+                    return hazard, write
+            return None
+        for hazard in self.hazards.hazards:
+            index = bisect_left(writes, hazard.first)
+            if index < len(writes) and writes[index] <= hazard.last:
+                return hazard, writes[index]
+        return None
+
+    def absorb(self, other: _AliasClass) -> None:
+        for hazard in other.hazards.hazards:
+            self.hazards.add(hazard)
+        for write in other.writes:
+            insort(self.writes, write)
+        self.size += other.size
+        self.read = self.read or other.read
+        self.read_only = self.read_only or other.read_only
+        self.parallel_write = self.parallel_write or other.parallel_write
+        other.merged_into, other.writes, other.hazards = self, self.writes, self.hazards
+
+
+class Replay:
+    def __init__(self, program: Program, tables: dict[str, Table], order: Iterable[Use]) -> None:
+        self.hazards = hazards_by_value(program, tables)
+        self.aliases: dict[int, list[int]] = defaultdict(list)
+        for use, value in tables["aliases"]:
+            self.aliases[use].append(value)
+        self.writes = {write for (write,) in tables["writes"]}
+        self.forced = {use for (use,) in tables["forced"]}
+        self._parallel_writes = {write for write, _, _ in tables["parallel_write"]}
+        self._read_only = {value for (value,) in tables["read_only"]}
+        self._reads = {program.use(read).value.id: read for (read,) in tables["needs_contents"]}
+        self._classes: dict[int, _AliasClass] = {}
+
+        imposed = (self._decide(program.use(use), forced=True) for use in sorted(self.forced))
+        self.unavoidable = [conflict for conflict in imposed if conflict]
+        """The conflicts of operands that have to be in place."""
+        decided = (self._decide(use) for use in order if use.id not in self.forced)
+        self.out_of_place = {conflict.use: conflict for conflict in decided if conflict}
+
+    def _class_of(self, value: int) -> _AliasClass:
+        found = self._classes.get(value)
+        if found is None:
+            found = _AliasClass()
+            found.read = self._reads.get(value, 0)
+            found.read_only = value if value in self._read_only else 0
+            for hazard in self.hazards.get(value, ()):
+                found.hazards.add(hazard)
+        while found.merged_into is not None:
+            found = found.merged_into
+        self._classes[value] = found
+        return found
+
+    def _decide(self, use: Use, *, forced: bool = False) -> Conflict | None:
+        aliases = self.aliases.get(use.id, ())
+        if not aliases and use.id not in self.writes:
+            return None
+        sides: dict[_AliasClass, int] = {}
+        if use.id in self.writes:
+            # The operand's own write comes first, so that it is the witness wherever it can be.
+            own = _AliasClass()
+            own.writes.append(use.id)
+            own.parallel_write = use.id if use.id in self._parallel_writes else 0
+            sides[own] = use.value.id
+        for value in (use.value.id, *aliases):
+            sides.setdefault(self._class_of(value), value)
+        conflict = _first_conflict(use.id, sides)
+        if forced or conflict is None:
+            largest = max(sides, key=lambda side: side.size)
+            for side in sides:
+                if side is not largest:
+                    largest.absorb(side)
+        return conflict
+
+
+def _first_conflict(use: int, sides: dict[_AliasClass, int]) -> Conflict | None:
+    """In the order in which One-Shot tests them."""
+    pairs = [(writer, other) for writer, other in permutations(sides, 2) if writer.writes]
+    for writer, other in pairs:
+        if other.read_only:
+            return Conflict(use, "not-writable", writer.writes[0], sides[writer], other.read_only, sides[other])
+    for writer, other in pairs:
+        if writer.parallel_write and other.read:
+            return Conflict(use, "parallel-region", writer.parallel_write, sides[writer], other.read, sides[other])
+    for writer, other in pairs:
+        if spoiled := other.spoiled_by(writer.writes):
+            hazard, write = spoiled
+            return Conflict(use, "read-after-write", write, sides[writer], hazard.group, sides[other], hazard)
+    return None

@@ -1,0 +1,129 @@
+"""Findings in full: the source, the paths, the cost and the way out."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from whycopy import wording
+from whycopy.findings import Cost, Finding, Label, Problem, Span, Step
+from whycopy.frontend.source import Source
+from whycopy.reports.snippet import margin_width, snippet
+from whycopy.reports.summary import summary, totals
+from whycopy.reports.terminal import paint, printable
+
+if TYPE_CHECKING:
+    from whycopy.explanation import Explanation
+
+_WIDTH = 112
+
+
+def render_explanation(explanation: Explanation, colour: bool = False) -> str:
+    source, groups = explanation.source, explanation.groups
+    parts = [render_group(source, group, colour) for group in groups]
+    if explanation.line is not None:
+        nothing = (
+            f"{printable(source.path)}:{explanation.line}: no tensor is written here, and nothing here causes a copy"
+        )
+        return "\n\n".join(parts or [nothing]) + "\n"
+    causes = sum(any(finding.cost for finding in group) for group in groups)
+    headline = f"{printable(source.path)}: {summary([explanation.report])}"
+    if causes > 1:
+        headline += f"\nThey have {causes} causes; the costliest comes first."
+    return "\n\n".join([paint(headline, "strong", colour), *parts]) + "\n"
+
+
+def render_group(source: Source, group: Sequence[Finding], colour: bool = False) -> str:
+    """The costliest finding of the group in full, and where the others are."""
+    shown = max(
+        group, key=lambda finding: (finding.cost.copied_bytes, finding.cost.allocated_bytes) if finding.cost else (0, 0)
+    )
+    headline, labels, facts = shown.message, list(shown.labels), []
+    if len(group) > 1 and shown.cause:
+        cause = shown.cause
+        if shown.code == "unknown-op":
+            headline += f" ({len(group)} times)"
+        else:
+            headline = (
+                f"{len(group)} operands are out of place over `{cause.name}`, {cause.description}: {totals(group)}"
+            )
+            facts.append(("shown", shown.message))
+            if all(label.span != cause.span for label in labels):
+                labels.append(Label("source", cause.span, "the buffer that they compete for"))
+    if shown.alias_path:
+        facts.append(("alias path", _path(shown.alias_path)))
+    if shown.control_path:
+        facts.append(("control flow", _path(shown.control_path)))
+    if shown.cost:
+        facts.append(("cost", _cost(shown.cost)))
+    if len(group) > 1:
+        lines = list(dict.fromkeys(str(finding.line) for finding in group))
+        facts.append((f"all {len(group)}", f"line{'s' * (len(lines) > 1)} {wording.listed(lines)}"))
+    facts += [("note", note) for note in shown.notes]
+    if shown.help:
+        facts.append(("help", shown.help))
+    return _diagnostic(source, shown.severity, f"[{shown.code}]", headline, shown.span, labels, facts, colour)
+
+
+def render_problem(source: Source, problem: Problem, colour: bool = False) -> str:
+    """An input error: first the line that tools parse, then the place with a caret."""
+    head = printable(f"{source.path}:{problem.line}:{problem.column}: ")
+    lines = [head + paint("error", "error", colour) + f": {printable(problem.message)}"]
+    if source.text and "\0" not in source.text:
+        span = Span(problem.line, problem.column, problem.line, problem.column + 1)
+        lines += snippet(source, [Label("op", span, "")], "error", colour)[1:]
+    return "\n".join(lines)
+
+
+def _diagnostic(
+    source: Source,
+    severity: str,
+    code: str,
+    headline: str,
+    span: Span,
+    labels: Sequence[Label],
+    facts: Sequence[tuple[str, str]],
+    colour: bool,
+) -> str:
+    indent = " " * margin_width(labels)
+    lines = [
+        paint(severity + code, severity, colour) + paint(f": {printable(headline)}", "strong", colour),
+        f"{indent}{paint('-->', 'margin', colour)} {printable(source.path)}:{span.line}:{span.column}",
+        *snippet(source, labels, severity, colour),
+    ]
+    if facts:
+        lines.append(paint(f"{indent} |", "margin", colour))
+    for name, text in facts:
+        first, hanging = f"{indent} = {name}: ", " " * (len(indent) + len(name) + 5)
+        lines += textwrap.wrap(
+            printable(text), _WIDTH, initial_indent=first, subsequent_indent=hanging, break_on_hyphens=False
+        )
+    return "\n".join(lines)
+
+
+def _path(steps: Sequence[Step]) -> str:
+    words = []
+    for position, step in enumerate(steps):
+        arrow = "" if not position else "... " if step.via == "..." else "<- " if step.backwards else "-> "
+        via = f"{step.via}, " if step.via not in ("", "...", "branch", "body") else ""
+        words.append(f"{arrow}{step.name} ({via}line {step.span.line})")
+    return " ".join(words)
+
+
+def _cost(cost: Cost) -> str:
+    made = [wording.counted(cost.allocations, "allocation")] * bool(cost.allocations)
+    made += [wording.counted(cost.copies, "copy", "copies")] * bool(cost.copies)
+    each = f"{cost.bytes:,} bytes" if cost.bytes is not None else f"a {cost.type}, whose size is not static"
+    text = f"{wording.listed(made)} of {each}{'' if cost.copies else ' and no copy'}"
+    if not cost.loops:
+        return f"{text}, once per call"
+    loops = [
+        f"{loop.name} (line {loop.line}{'' if loop.trips is None else ', ' + wording.counted(loop.trips, 'trip')})"
+        for loop in reversed(cost.loops)
+    ]
+    text += f", on each iteration of {' in '.join(loops)}"
+    if cost.runs is None:
+        return text
+    total = f", {wording.size(cost.runs * cost.bytes)} in all" if cost.bytes else ""
+    return f"{text}: {wording.counted(cost.runs, 'time')} per call{total}"

@@ -1,0 +1,32 @@
+"""Questions to the rules about one program."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from whycopy.engines import Table, select_engine
+from whycopy.engines.rules import Rules, load_rules
+from whycopy.frontend.facts import LOWERINGS, lower
+from whycopy.frontend.program import Program
+from whycopy.options import Options
+
+
+class Solver:
+    def __init__(self, program: Program, options: Options, rules: Rules | None = None) -> None:
+        self.program = program
+        self.options = options
+        self.rules = rules or load_rules()
+        self._engine = select_engine(options.engine)
+        self._facts: dict[str, Table] = {
+            "model": [(str(options.model),)],
+            "function_boundaries": [()] if options.function_boundaries else [],
+        }
+
+    def solve(self, outputs: Sequence[str], **given: Iterable[tuple[Any, ...]]) -> dict[str, Table]:
+        """The sorted rows of `outputs`, from the program's facts and those `given`. Sorting makes all engines agree."""
+        for relation in self.rules.needed_for(outputs):
+            if relation.name in LOWERINGS and relation.name not in self._facts:
+                self._facts[relation.name] = lower(self.program, relation.name)
+        facts = self._facts | {name: list(rows) for name, rows in given.items()}
+        return {name: sorted(rows) for name, rows in self._engine.solve(self.rules, facts, outputs).items()}

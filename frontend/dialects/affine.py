@@ -1,0 +1,105 @@
+"""`affine`. Inline bounds and subscripts become affine maps, as in generic form."""
+
+from whycopy.frontend.cursor import Cursor
+from whycopy.frontend.dialects.scf import arms, carried_values
+from whycopy.frontend.reader import OpText, reads
+from whycopy.frontend.syntax import Item
+from whycopy.frontend.types import INDEX, Type, parse_type
+
+
+def _applied_map(text: OpText, name: str) -> int:
+    """`#map(%dimensions)[%symbols]`. Returns how many operands it had."""
+    if text.cursor.next.type != "TERM":
+        raise text.cursor.expected("an affine map or set")
+    item = text.cursor.take()
+    text.op.attributes[name] = text.cursor.aliases.expand(item.start, item.end)
+    count = len(text.operand_group("("))
+    return count + (len(text.operand_group("[")) if text.cursor.next.type == "[" else 0)
+
+
+@reads("affine.apply", "affine.min", "affine.max")
+def apply(text: OpText) -> list[Type]:
+    _applied_map(text, "map")
+    text.attributes()
+    return [INDEX]
+
+
+def _bound(text: OpText, name: str, keyword: str) -> int:
+    cursor = text.cursor
+    if cursor.next.type == "NUMBER":
+        text.op.attributes[name] = f"affine_map<() -> ({cursor.take().value})>"
+        return 0
+    if cursor.next.type == "VALUE":
+        text.operand()
+        text.op.attributes[name] = "affine_map<()[s0] -> (s0)>"
+        return 1
+    cursor.accept(keyword)
+    return _applied_map(text, name)
+
+
+@reads("affine.for")
+def for_loop(text: OpText) -> list[Type]:
+    cursor = text.cursor
+    induction = cursor.argument(INDEX)
+    cursor.expect("=")
+    lower = _bound(text, "lowerBoundMap", "max")
+    cursor.expect("to")
+    upper = _bound(text, "upperBoundMap", "min")
+    text.op.attributes["step"] = cursor.token("NUMBER").value if cursor.accept("step") else "1"
+    carried, types = carried_values(text, "iter_args")
+    text.op.attributes["operandSegmentSizes"] = (lower, upper, len(carried))
+    text.region([induction, *carried])
+    text.attributes()
+    return types
+
+
+@reads("affine.if")
+def conditional(text: OpText) -> list[Type]:
+    _applied_map(text, "condition")
+    return arms(text)
+
+
+def _subscripts(text: OpText) -> None:
+    """`[%i + 1, symbol(%n)]`: each distinct value becomes one operand, dimensions before symbols."""
+    dimensions: dict[str, Item] = {}
+    symbols: dict[str, Item] = {}
+    words, stack = [], list(reversed(text.cursor.expect("[").items))
+    while stack:
+        item = stack.pop()
+        if item.value == "symbol" and stack and len(stack[-1].items) == 1:
+            value = stack.pop().items[0]
+            symbols.setdefault(value.value, value)
+            words.append(f"s{list(symbols).index(value.value)}")
+        elif item.type == "VALUE":
+            dimensions.setdefault(item.value, item)
+            words.append(f"d{list(dimensions).index(item.value)}")
+        else:
+            words.append(item.value)
+            if item.type == "(":
+                stack += [Item("MARK", ")", item.end, item.end), *reversed(item.items)]
+    for item in (*dimensions.values(), *symbols.values()):
+        text.add_operand(item)
+    inputs = [
+        ", ".join(f"{letter}{index}" for index in range(len(names)))
+        for letter, names in (("d", dimensions), ("s", symbols))
+    ]
+    text.op.attributes["map"] = f"affine_map<({inputs[0]})[{inputs[1]}] -> ({' '.join(words)})>"
+
+
+def _accessed_element(cursor: Cursor) -> Type:
+    return parse_type(cursor.type().element)
+
+
+@reads("affine.load")
+def load(text: OpText) -> list[Type]:
+    text.operand()
+    _subscripts(text)
+    return [_accessed_element(text.colon())]
+
+
+@reads("affine.store")
+def store(text: OpText) -> list[Type]:
+    text.operands()
+    _subscripts(text)
+    text.colon().type()
+    return []

@@ -1,0 +1,50 @@
+"""`bufferization`, in the spellings of LLVM 17 and later."""
+
+from whycopy.frontend.reader import OpText, reads
+from whycopy.frontend.types import Type, parse_type
+
+
+def _counterpart(type: Type, kind: str) -> Type:
+    """The memref type of a tensor type, or the reverse, for the older syntax that gives only one."""
+    sizes = "*x" if type.shape is None else "".join(f"{'?' if size is None else size}x" for size in type.shape)
+    return parse_type(f"{kind}<{sizes}{type.element}>")
+
+
+@reads("bufferization.alloc_tensor")
+def alloc_tensor(text: OpText) -> list[Type]:
+    cursor = text.cursor
+    sizes = text.operand_group("(")
+    copied = text.operand_group("(") if cursor.accept("copy") else []
+    hinted = cursor.accept("size_hint")
+    if hinted:
+        cursor.expect("=")
+        text.operand()
+    text.op.attributes["operandSegmentSizes"] = (len(sizes), len(copied), int(hinted))
+    return [text.colon().type()]
+
+
+@reads("bufferization.to_tensor")
+def to_tensor(text: OpText) -> list[Type]:
+    text.operand()
+    text.flag("restrict")
+    text.flag("writable")
+    buffer = text.colon().type()
+    return [text.cursor.type() if text.cursor.accept("to") else _counterpart(buffer, "tensor")]
+
+
+@reads("bufferization.to_buffer", "bufferization.to_memref")
+def to_buffer(text: OpText) -> list[Type]:
+    text.operand()
+    text.flag("read_only")
+    first = text.colon().type()
+    return [text.cursor.type() if text.cursor.accept("to") else first]
+
+
+@reads("bufferization.materialize_in_destination")
+def materialize(text: OpText) -> list[Type]:
+    text.operand()
+    text.cursor.expect("in")
+    text.flag("restrict")
+    text.flag("writable")
+    text.operand()
+    return text.colon().signature()[1]

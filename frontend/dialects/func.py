@@ -1,0 +1,79 @@
+"""`builtin` and `func`, and the terminators that share the syntax of `return`."""
+
+from whycopy.frontend.guess import result_list_length
+from whycopy.frontend.reader import OpText, reads
+from whycopy.frontend.types import Type
+
+
+@reads("builtin.module")
+def module(text: OpText) -> list[Type]:
+    if text.cursor.next.type == "SYMBOL":
+        text.op.attributes["sym_name"] = text.cursor.take().value
+    text.keyword_attributes()
+    text.region()
+    return []
+
+
+@reads("builtin.unrealized_conversion_cast")
+def conversion_cast(text: OpText) -> list[Type]:
+    text.typed_operands()
+    text.cursor.expect("to")
+    types = text.cursor.types()
+    text.attributes()
+    return types
+
+
+@reads("func.func")
+def function(text: OpText) -> list[Type]:
+    cursor, attributes = text.cursor, text.op.attributes
+    if cursor.next.value in ("private", "public", "nested"):
+        attributes["sym_visibility"] = f'"{cursor.take().value}"'
+    attributes["sym_name"] = cursor.token("SYMBOL").value
+    arguments, argument_attributes = [], []
+    for entry in cursor.entries("("):
+        if entry.next.type == "VALUE":
+            arguments.append(entry.typed_argument())
+        else:
+            entry.type()
+        argument_attributes.append(entry.attribute() if entry.next.type == "{" else "{}")
+        entry.location()
+    attributes["arg_attrs"] = f"[{', '.join(argument_attributes)}]"
+    if cursor.accept("->"):
+        if cursor.next.type == "(":
+            cursor.take()
+        else:
+            cursor.type()
+    text.keyword_attributes()
+    if cursor.next.type == "{":
+        text.region(arguments)
+    else:
+        text.absent_region()
+    return []
+
+
+@reads("func.call")
+def call(text: OpText) -> list[Type]:
+    text.op.attributes["callee"] = text.cursor.token("SYMBOL").value
+    uses = text.operand_group("(")
+    inputs, results = text.colon().signature()
+    if len(inputs) != len(uses):
+        raise text.cursor.expected(f"{len(uses)} argument types, not {len(inputs)}")
+    for use, type in zip(uses, inputs, strict=True):
+        use.stated_type = type
+    return results
+
+
+@reads(
+    "func.return", "scf.yield", "affine.yield", "vector.yield", "linalg.yield", "tensor.yield", "shape.assuming_yield"
+)
+def terminator(text: OpText) -> list[Type]:
+    text.attributes()
+    if result_list_length(text.cursor):
+        return []
+    if text.op.name in ("linalg.yield", "tensor.yield"):
+        if text.operands():
+            text.colon().types()
+    else:
+        text.typed_operands()
+    text.attributes()
+    return []

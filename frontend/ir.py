@@ -1,0 +1,128 @@
+"""MLIR's structure with a span on everything. `start` and `end` are offsets into the source text."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+from whycopy.frontend.source import Source
+from whycopy.frontend.types import Type
+
+Attribute = str | tuple[int, ...]
+"""An attribute's text with aliases expanded, or the integers that a reader took from custom syntax."""
+
+
+@dataclass(eq=False, slots=True, repr=False)
+class Value:
+    name: str
+    type: Type
+    start: int
+    end: int
+    owner: Operation | Block = field(init=False)
+    index: int = 0
+    uses: list[Use] = field(default_factory=list)
+    id: int = 0
+
+    @property
+    def producer(self) -> Operation | None:
+        return self.owner if isinstance(self.owner, Operation) else None
+
+    @property
+    def block(self) -> Block:
+        return self.owner.block if isinstance(self.owner, Operation) else self.owner
+
+
+@dataclass(eq=False, slots=True, repr=False)
+class Use:
+    """One operand of one operation."""
+
+    name: str
+    start: int
+    end: int
+    op: Operation
+    index: int
+    stated_type: Type | None = None
+    """The type that the using operation's text gives, where a reader keeps it."""
+    value: Value = field(init=False)
+    id: int = 0
+
+
+@dataclass(eq=False, slots=True, repr=False)
+class Successor:
+    label: str
+    start: int
+    operands: range
+    """The indices of the operands that are passed to the block's arguments."""
+    block: Block = field(init=False)
+
+
+@dataclass(eq=False, slots=True, repr=False)
+class Operation:
+    name: str
+    start: int
+    """The first character, which is that of the first result if there is one."""
+    name_start: int
+    name_end: int
+    block: Block
+    end: int = 0
+    form: Literal["custom", "generic", "guessed", "implicit"] = "custom"
+    """`guessed` is custom syntax that no reader knows; `implicit` is a terminator that the text leaves out."""
+    operands: list[Use] = field(default_factory=list)
+    results: list[Value] = field(default_factory=list)
+    regions: tuple[Region, ...] = ()
+    successors: tuple[Successor, ...] = ()
+    attributes: dict[str, Attribute] = field(default_factory=dict)
+    id: int = 0
+    last: int = 0
+    """The highest id among the operands and everything nested."""
+
+    @property
+    def parent(self) -> Operation | None:
+        return self.block.region.op
+
+    def ancestors(self) -> Iterator[Operation]:
+        """The enclosing operations, innermost first."""
+        op = self.parent
+        while op is not None:
+            yield op
+            op = op.parent
+
+
+@dataclass(eq=False, slots=True, repr=False)
+class Block:
+    label: str
+    start: int
+    end: int
+    region: Region
+    arguments: list[Value] = field(default_factory=list)
+    operations: list[Operation] = field(default_factory=list)
+    id: int = 0
+    last: int = 0
+
+    @property
+    def successors(self) -> list[Block]:
+        return [successor.block for op in self.operations[-1:] for successor in op.successors]
+
+
+@dataclass(eq=False, slots=True, repr=False)
+class Region:
+    op: Operation | None
+    """None for the top level of a chunk."""
+    start: int
+    end: int
+    blocks: list[Block] = field(default_factory=list)
+    id: int = 0
+    last: int = 0
+
+
+@dataclass(eq=False, slots=True, repr=False)
+class Chunk:
+    """A part of a file that MLIR would parse alone."""
+
+    source: Source
+    body: Region
+    aliases: dict[str, str]
+
+
+Entity = Operation | Use | Value | Block | Region

@@ -1,0 +1,188 @@
+"""Index values as linear forms, so that `%c1` equals `1` and `%i + 1` equals `1 + %i`."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple
+
+from whycopy.frontend import attributes
+from whycopy.frontend.affine_map import affine_map
+from whycopy.frontend.ir import Operation, Use, Value
+from whycopy.frontend.program import Program
+
+# A sum of many unknowns is kept as one unknown, which bounds the cost of each step.
+_MOST_TERMS = 16
+
+
+class Linear(NamedTuple):
+    constant: int
+    terms: frozenset[tuple[Hashable, int]] = frozenset()
+    """Each unknown with its factor."""
+
+    def plus(self, other: Linear, factor: int = 1) -> Linear:
+        terms = dict(self.terms)
+        for unknown, scale in other.terms:
+            terms[unknown] = terms.get(unknown, 0) + scale * factor
+        return Linear(self.constant + other.constant * factor, frozenset(term for term in terms.items() if term[1]))
+
+    def times(self, other: Linear) -> Linear | None:
+        if self.terms and other.terms:
+            return None
+        return ZERO.plus(other, self.constant) if other.terms else ZERO.plus(self, other.constant)
+
+
+ZERO, ONE = Linear(0), Linear(1)
+
+
+def unknown(name: Hashable) -> Linear:
+    return Linear(0, frozenset({(name, 1)}))
+
+
+def constant_of(entry: int | Use) -> int | None:
+    """The integer that `entry` is literally, or through a constant operation."""
+    if isinstance(entry, int):
+        return None if entry == attributes.DYNAMIC else entry
+    producer = entry.value.producer
+    if producer is None or producer.name not in ("arith.constant", "index.constant"):
+        return None
+    return attributes.integer(producer, "value") if entry.value.type.kind == "other" else None
+
+
+def tied_operand(value: Value) -> Use | None:
+    """The operand whose shape `value` has: a destination, or a loop's init."""
+    op = value.producer or value.block.region.op
+    if op is None or not op.results:
+        return None
+    if op.name in ("scf.for", "scf.forall"):
+        count = len(op.results if value.producer else value.block.arguments)
+        position = len(op.operands) - count + value.index
+    elif value.producer is None:
+        return None
+    elif op.name in ("tensor.insert", "tensor.insert_slice", "vector.transfer_write", "linalg.pack", "linalg.unpack"):
+        position = 1
+    elif op.name.startswith("linalg."):
+        position = len(op.operands) - len(op.results) + value.index
+    else:
+        position = 0 if op.name == "tensor.cast" else -1
+    return op.operands[position] if 0 <= position < len(op.operands) else None
+
+
+class Forms:
+    """The linear form of each index value in a program, as far as MLIR's value bounds can tell equality."""
+
+    def __init__(self, program: Program) -> None:
+        self._forms: dict[Value, Linear] = {}
+        self._shape_sources: dict[Value, Value] = {}
+        self._quotients: dict[Hashable, int] = {}
+        arithmetic = program.named("arith.addi", "arith.subi", "arith.muli", "affine.apply", "tensor.dim")
+        for op in sorted(arithmetic, key=lambda op: op.id):
+            if len(op.results) == 1 and op.results[0].type.text == "index":
+                form = self._evaluate(op)
+                if form is not None and len(form.terms) <= _MOST_TERMS and form.constant.bit_length() < 64:
+                    self._forms[op.results[0]] = form
+
+    def of(self, entry: int | Use) -> Linear:
+        if isinstance(entry, int):
+            return Linear(entry)
+        constant = constant_of(entry)
+        if constant is not None:
+            return Linear(constant)
+        return self._forms.get(entry.value) or unknown(entry.value.id)
+
+    def _evaluate(self, op: Operation) -> Linear | None:
+        inputs = [self.of(use) for use in op.operands]
+        if op.name == "affine.apply":
+            applied = affine_map(attributes.text(op, "map"))
+            if applied is None or len(applied.results) != 1 or applied.dimensions + applied.symbols != len(inputs):
+                return None
+            return self.expression(applied.results[0], inputs)
+        if len(inputs) != 2:
+            return None
+        if op.name == "tensor.dim":
+            dimension = constant_of(op.operands[1])
+            return None if dimension is None else self.size(op.operands[0].value, dimension)
+        if op.name == "arith.muli":
+            return inputs[0].times(inputs[1])
+        return inputs[0].plus(inputs[1], 1 if op.name == "arith.addi" else -1)
+
+    def expression(self, node: ast.expr, inputs: Sequence[Linear], depth: int = 0) -> Linear | None:
+        """An affine expression at `inputs`. A quotient is an unknown of its own, the same for the same division."""
+        match node:
+            case _ if depth > 200:
+                return None
+            case ast.Constant(value=int(constant)):
+                return Linear(constant)
+            case ast.Name(id=name):
+                return inputs[int(name[1:])]
+            case ast.UnaryOp(op=ast.USub()):
+                operand = self.expression(node.operand, inputs, depth + 1)
+                return operand and ZERO.plus(operand, -1)
+            case ast.BinOp():
+                left, right = (self.expression(side, inputs, depth + 1) for side in (node.left, node.right))
+                return left and right and self._combine(node.op, left, right)
+        return None
+
+    def _combine(self, operator: ast.operator, left: Linear, right: Linear) -> Linear | None:
+        match operator:
+            case ast.Add() | ast.Sub():
+                return left.plus(right, 1 if isinstance(operator, ast.Add) else -1)
+            case ast.Mult():
+                return left.times(right)
+            case _ if right.terms or right.constant <= 0:
+                return None
+            case ast.FloorDiv():
+                return self._quotient(left, right.constant)
+            case ast.MatMult():
+                return self._quotient(left.plus(Linear(right.constant - 1)), right.constant)
+            case ast.Mod():
+                return left.plus(self._quotient(left, right.constant), -right.constant)
+        return None
+
+    def _quotient(self, dividend: Linear, divisor: int) -> Linear:
+        if all(factor % divisor == 0 for _, factor in dividend.terms):
+            terms = frozenset((name, factor // divisor) for name, factor in dividend.terms)
+            return Linear(dividend.constant // divisor, terms)
+        return unknown(("quotient", self._quotients.setdefault((dividend, divisor), len(self._quotients))))
+
+    def size(self, tensor: Value, dimension: int) -> Linear | None:
+        source = self._shape_source(tensor)
+        for shape in (tensor.type.shape, source.type.shape):
+            if shape is None or not 0 <= dimension < len(shape):
+                return None
+            if (size := shape[dimension]) is not None:
+                return Linear(size)
+        op, sizes = source.producer, []
+        if op is not None and op.name == "tensor.empty":
+            sizes = list(op.operands)
+        elif op is not None and op.name == "tensor.extract_slice":
+            listed = attributes.mixed(op, ("static_offsets", "static_sizes"), 1)[1]
+            sizes = [size for size in listed if isinstance(size, Use)]
+        dynamic = [index for index, size in enumerate(source.type.shape or ()) if size is None]
+        if len(sizes) == len(dynamic):
+            return self.of(sizes[dynamic.index(dimension)])
+        return unknown((source.id, dimension))
+
+    def _shape_source(self, tensor: Value) -> Value:
+        """The first value in the chain of destinations behind `tensor`; all have one shape."""
+        chain = []
+        while tensor not in self._shape_sources and (tied := tied_operand(tensor)) and tied.value.id < tensor.id:
+            if tied.op.name == "scf.for" and not _keeps_shape(tied):
+                break
+            chain.append(tensor)
+            tensor = tied.value
+        source = self._shape_sources.get(tensor, tensor)
+        self._shape_sources.update(dict.fromkeys(chain, source))
+        return source
+
+
+def _keeps_shape(init: Use) -> bool:
+    """Whether an `scf.for` yields, for this init, something written into its own iter_arg."""
+    from_end = init.index - len(init.op.operands)
+    bodies = [block for region in init.op.regions for block in region.blocks if block.operations]
+    if not bodies or min(len(bodies[0].arguments), len(bodies[0].operations[-1].operands)) < -from_end:
+        return False
+    argument, value = bodies[0].arguments[from_end], bodies[0].operations[-1].operands[from_end].value
+    while value.id > argument.id and (tied := tied_operand(value)) and tied.value.id < value.id:
+        value = tied.value
+    return value is argument

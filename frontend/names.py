@@ -1,0 +1,89 @@
+"""Name resolution: from `%value` and `^block` to what they stand for."""
+
+from whycopy.frontend.ir import Block, Operation, Region, Use, Value
+from whycopy.frontend.source import InputError, Source
+from whycopy.frontend.types import UNKNOWN
+
+
+class Names:
+    """The values in scope. A region's names are all defined before any is looked up, which allows forward references."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._visible: dict[str, list[Value]] = {}
+        # For each open region, what each of its names hid.
+        self._hidden: list[dict[str, list[Value] | None]] = []
+        self._open_blocks: set[Block] = set()
+
+    def enter(self, region: Region) -> None:
+        self._hidden.append({})
+        if region.op is not None:
+            self._open_blocks.add(region.op.block)
+
+    def leave(self, region: Region) -> None:
+        for name, hidden in self._hidden.pop().items():
+            if hidden is None:
+                del self._visible[name]
+            else:
+                self._visible[name] = hidden
+        if region.op is not None:
+            self._open_blocks.discard(region.op.block)
+
+    def define(self, name: str, values: list[Value]) -> None:
+        if name in self._hidden[-1]:
+            line = self._source.line_of(self._visible[name][0].start)
+            raise InputError(self._source, values[0].start, f"`{name}` is already defined, on line {line}")
+        self._hidden[-1][name] = self._visible.get(name)
+        self._visible[name] = values
+
+    def defined_before(self, name: str, offset: int) -> bool:
+        values = self._visible.get(name.partition("#")[0])
+        return values is not None and values[0].start < offset
+
+    def resolve(self, region: Region) -> None:
+        """Bind the operands and successors of the operations directly in `region`."""
+        labels: dict[str, Block] = {}
+        for block in region.blocks:
+            if labels.setdefault(block.label, block) is not block:
+                raise InputError(self._source, block.start, f"block `{block.label}` is already defined")
+        for block in region.blocks:
+            for op in block.operations:
+                for use in op.operands:
+                    self._bind(use)
+                for successor in op.successors:
+                    if successor.label not in labels:
+                        raise InputError(self._source, successor.start, f"undefined block `{successor.label}`")
+                    successor.block = labels[successor.label]
+
+    def _bind(self, use: Use) -> None:
+        name, _, number = use.name.partition("#")
+        values = self._visible.get(name)
+        if values is None:
+            raise InputError(self._source, use.start, f"undefined value `{name}`")
+        index = int(number[:9]) if number else 0
+        if index >= len(values):
+            raise InputError(self._source, use.start, f"`{name}` has no result #{number}: it has {len(values)}")
+        value = use.value = values[index]
+        value.uses.append(use)
+        owner = value.owner
+        if isinstance(owner, Operation) and owner.end > use.start:
+            self._check_forward_reference(use, owner)
+        if use.stated_type is not None and use.stated_type is not value.type:
+            self._reconcile_types(use, value)
+
+    def _check_forward_reference(self, use: Use, producer: Operation) -> None:
+        holder = producer.block.region.op
+        # The body of a module, and perhaps of an unknown operation, is a graph, where order means nothing.
+        ordered = holder is not None and holder.name.startswith(("func.", "scf.", "affine.", "linalg.", "tensor."))
+        if ordered and (producer.block is use.op.block or producer.block in self._open_blocks):
+            line = self._source.line_of(producer.start)
+            raise InputError(self._source, use.start, f"`{use.name}` is used before its definition on line {line}")
+
+    def _reconcile_types(self, use: Use, value: Value) -> None:
+        stated = use.stated_type or value.type
+        holder = value.owner if isinstance(value.owner, Operation) else value.owner.region.op
+        if value.type is UNKNOWN or (holder is not None and holder.form == "guessed"):
+            value.type = stated
+        elif stated.kind != value.type.kind or stated.shape != value.type.shape:
+            cause = f"`{use.name}` is used as {stated.text}, but it is {value.type.text}"
+            raise InputError(self._source, use.start, cause)

@@ -1,0 +1,162 @@
+"""The second level of parsing: tokens to operations, blocks and regions."""
+
+from __future__ import annotations
+
+from whycopy.frontend import dialects
+from whycopy.frontend.aliases import Aliases
+from whycopy.frontend.cursor import Cursor
+from whycopy.frontend.generic import read_generic
+from whycopy.frontend.guess import SHORT_NAMES, read_guessed
+from whycopy.frontend.ir import Block, Chunk, Operation, Region, Use, Value
+from whycopy.frontend.names import Names
+from whycopy.frontend.reader import OpText, PendingRegion
+from whycopy.frontend.source import InputError, Source, require_text
+from whycopy.frontend.syntax import Item, parse_items
+from whycopy.frontend.types import UNKNOWN
+
+_MOST_RESULTS = 1 << 20
+
+
+def parse(source: Source, *, split: bool = True) -> tuple[list[Chunk], list[InputError]]:
+    """The chunks of `source` that parse, and an error for each that does not."""
+    try:
+        require_text(source)
+    except InputError as error:
+        return [], [error]
+    chunks, errors = [], []
+    for start, end in source.chunk_spans() if split else [(0, len(source.text))]:
+        try:
+            chunks.append(_ChunkParser(source).parse(start, end))
+        except InputError as error:
+            errors.append(error)
+    return chunks, errors
+
+
+class _ChunkParser:
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.aliases = Aliases(source)
+        self.names = Names(source)
+
+    def parse(self, start: int, end: int) -> Chunk:
+        body = Region(None, start, end)
+        # A Region on the stack marks where its names go out of scope.
+        stack: list[PendingRegion | Region] = [PendingRegion(body, parse_items(self.source, start, end), [])]
+        while stack:
+            pending = stack.pop()
+            if isinstance(pending, Region):
+                self.names.leave(pending)
+                continue
+            nested = self._read_region(pending)
+            stack += [pending.region, *reversed(nested)]
+        return Chunk(self.source, body, self.aliases.definitions)
+
+    def _read_region(self, pending: PendingRegion) -> list[PendingRegion]:
+        region, items, arguments = pending
+        cursor = Cursor(self.source, self.aliases, items, region.end - (region.op is not None))
+        nested: list[PendingRegion] = []
+        self.names.enter(region)
+        if cursor.next.type != "BLOCK" and (items or arguments):
+            self._add_block(Block("", region.start, region.start, region), arguments)
+        while not cursor.done:
+            if cursor.next.type == "BLOCK":
+                self._read_block_label(cursor, region, arguments)
+            elif cursor.next.type == "TERM" and region.op is None:
+                name = cursor.take().value
+                cursor.expect("=")
+                self.aliases.define(name, *cursor.skip_attribute())
+            else:
+                self._read_operation(cursor, region.blocks[-1], nested)
+        self.names.resolve(region)
+        if region.op is not None and region.op.name == "vector.mask":
+            _add_implicit_yield(region, region.op)
+        return nested
+
+    def _read_block_label(self, cursor: Cursor, region: Region, declared: list[Value]) -> None:
+        label = cursor.take()
+        arguments = cursor.typed_arguments() if cursor.next.type == "(" else []
+        cursor.expect(":")
+        if not region.blocks and not arguments:
+            arguments = declared
+        self._add_block(Block(label.value, label.start, label.end, region), arguments)
+
+    def _add_block(self, block: Block, arguments: list[Value]) -> None:
+        block.region.blocks.append(block)
+        block.arguments = arguments
+        for index, argument in enumerate(arguments):
+            argument.owner, argument.index = block, index
+            self.names.define(argument.name, [argument])
+
+    def _read_operation(self, cursor: Cursor, block: Block, nested: list[PendingRegion]) -> None:
+        start = cursor.next.start
+        groups = _read_result_names(cursor) if cursor.next.type == "VALUE" else []
+        if cursor.next.type not in ("WORD", "STRING"):
+            raise cursor.expected("an operation")
+        name = cursor.take()
+        op = Operation(SHORT_NAMES.get(name.value, name.value), start, name.start, name.end, block)
+        text, count = OpText(op, cursor, nested), sum(size for _, size in groups)
+        if name.type == "STRING":
+            op.name, op.form = name.value[1:-1], "generic"
+            types = read_generic(text)
+        elif reader := dialects.reader_for(op.name):
+            types = reader(text)
+        elif "." in op.name or self._allows_short_names(block):
+            op.form = "guessed"
+            types = read_guessed(text, count, lambda value: self.names.defined_before(value, start))
+        else:
+            raise InputError(
+                self.source, name.start, f"expected an operation such as `dialect.name`, found `{op.name}`"
+            )
+        cursor.location()
+        op.end = cursor.previous.end
+        if groups and count != len(types):
+            raise InputError(self.source, start, f"`{op.name}` has {len(types)} results here, but {count} are named")
+        for item, size in groups:
+            names = [item.value] if size == 1 else [f"{item.value}#{index}" for index in range(size)]
+            values = [Value(spelling, UNKNOWN, item.start, item.end) for spelling in names]
+            self.names.define(item.value, values)
+            op.results += values
+        if not groups:
+            op.results = [Value("the result", type, name.start, name.end) for type in types]
+        for index, result in enumerate(op.results):
+            result.owner, result.index, result.type = op, index, types[index]
+        block.operations.append(op)
+
+    @staticmethod
+    def _allows_short_names(block: Block) -> bool:
+        """An unknown operation may make its own dialect the default inside its regions."""
+        parent = block.region.op
+        return parent is not None and dialects.reader_for(parent.name) is None
+
+
+def _read_result_names(cursor: Cursor) -> list[tuple[Item, int]]:
+    groups = []
+    while True:
+        name, size = cursor.token("VALUE"), 1
+        if cursor.accept(":"):
+            if not cursor.next.value.isdecimal() or not 0 < int(cursor.next.value[:9]) <= _MOST_RESULTS:
+                raise cursor.expected("a number of results")
+            size = int(cursor.take().value)
+        groups.append((name, size))
+        if not cursor.accept(","):
+            cursor.expect("=")
+            return groups
+
+
+def _add_implicit_yield(region: Region, mask: Operation) -> None:
+    """`vector.mask` yields the results of the operation inside it without saying so."""
+    if len(region.blocks) != 1 or len(region.blocks[0].operations) != 1:
+        return
+    block = region.blocks[0]
+    masked = block.operations[0]
+    if masked.name == "vector.yield":
+        return
+    terminator = Operation(
+        "vector.yield", mask.name_start, mask.name_start, mask.name_end, block, mask.name_end, "implicit"
+    )
+    for index, result in enumerate(masked.results):
+        use = Use(result.name, mask.name_start, mask.name_end, terminator, index)
+        use.value = result
+        result.uses.append(use)
+        terminator.operands.append(use)
+    block.operations.append(terminator)
