@@ -6,7 +6,7 @@ SOURCES := $(shell find analyzer frontend rules -type f -not -path '*/__pycache_
 INSTALLED := $(VENV)/installed-$(SOURCES)
 INSTALL := PYTHONWARNINGS=ignore $(BIN)/pip install --quiet --config-settings editable_mode=strict
 
-.PHONY: setup demo test lint clean
+.PHONY: setup demo test lint oracle differential fuzz bench clean
 
 setup: $(INSTALLED)
 
@@ -33,6 +33,10 @@ lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+# These take minutes. docs/development.md says which compilers each needs.
+oracle differential fuzz: setup
+	$(BIN)/python -m bench.$@
 
 clean:
 	rm -rf $(VENV) build *.egg-info

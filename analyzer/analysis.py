@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 
-from whycopy import folds
 from whycopy.decisions import Decisions, decide
 from whycopy.diagnosis import conflicts, costs, unknown, yields
 from whycopy.diagnosis.paths import AliasForest
 from whycopy.diagnosis.places import Places
 from whycopy.findings import Decision, FileReport, Finding, Problem
-from whycopy.folds.verdicts import available_finding
+from whycopy.folds.availability import solve_with_folds, with_folds
 from whycopy.frontend.ir import Chunk
 from whycopy.frontend.parser import parse
 from whycopy.frontend.program import Program
 from whycopy.frontend.source import Source
 from whycopy.options import Options
 from whycopy.solver import Solver
+from whycopy.timings import phase
 
 # Enough text to hide an engine's start, and little enough to keep memory flat.
 _BATCH_CHARACTERS = 1 << 20
@@ -27,7 +26,8 @@ class Analysis:
     """The decisions and findings of some chunks."""
 
     def __init__(self, chunks: Sequence[Chunk], options: Options) -> None:
-        self.program = Program(chunks)
+        with phase("facts"):
+            self.program = Program(chunks)
         self.places = Places(self.program)
         self.decisions = decide(
             Solver(self.program, options), [*conflicts.RELATIONS, *costs.RELATIONS, *unknown.RELATIONS]
@@ -60,26 +60,15 @@ def _diagnose(decisions: Decisions, places: Places) -> list[tuple[int, Finding]]
     has_loops = has_loops or any(
         use.value.type.kind == "tensor" for loop in program.named("scf.while") for use in loop.operands
     )
-    possible = folds.possible_in(program, folds.FOLDS.values())
-    wanted = [*(yields.RELATIONS if has_loops else ()), *(("legal", "removes") if possible else ())]
-    tables = decisions.solve(wanted, enabled=[(fold.name,) for fold in possible]) if wanted else {}
+    tables = solve_with_folds(decisions, yields.RELATIONS if has_loops else ())
     if has_loops:
         found += yields.yield_findings(decisions, tables, places, prices, refusals)
-    cures = {use: name for name, _, use in tables.get("removes", ())}
-    found = [
-        (use, replace(finding, help=_cure(cures[use]), fold=cures[use]) if use in cures else finding)
-        for use, finding in found
-    ]
-    found += [(site, available_finding(folds.FOLDS[name], site, places)) for name, site in tables.get("legal", ())]
-    return found
-
-
-def _cure(name: str) -> str:
-    return f"`whycopy fold --only {name}` {folds.FOLDS[name].summary}"
+    return with_folds(found, tables, places)
 
 
 def parse_into(source: Source, report: FileReport, options: Options) -> list[Chunk]:
-    chunks, errors = parse(source, split=options.split_input_file)
+    with phase("parse"):
+        chunks, errors = parse(source, split=options.split_input_file)
     report.problems += [Problem(error.line, error.column, error.cause) for error in errors]
     return chunks
 

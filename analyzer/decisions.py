@@ -12,6 +12,7 @@ from whycopy.frontend.facts.calls import callees
 from whycopy.frontend.program import Program
 from whycopy.options import Heuristic
 from whycopy.solver import Solver
+from whycopy.timings import phase
 
 
 @dataclass
@@ -24,9 +25,13 @@ class Decisions:
     def program(self) -> Program:
         return self.solver.program
 
+    @property
+    def facts(self) -> dict[str, Table]:
+        return {"out_of_place": [(use,) for use in self.replay.out_of_place]}
+
     def solve(self, outputs: Sequence[str], **given: Table) -> dict[str, Table]:
         """Relations that depend on the decisions."""
-        return self.solver.solve(outputs, out_of_place=[(use,) for use in self.replay.out_of_place], **given)
+        return self.solver.solve(outputs, **self.facts, **given)
 
 
 def decide(solver: Solver, also: Sequence[str] = ()) -> Decisions:
@@ -44,7 +49,8 @@ def decide(solver: Solver, also: Sequence[str] = ()) -> Decisions:
     assumed: set[int] = set()
     while True:
         tables = solver.solve(wanted, out_of_place=[(use,) for use in sorted(assumed)])
-        outcome = replay.Replay(program, tables, order.decision_order(program, heuristic, tables))
+        with phase("replay"):
+            outcome = replay.Replay(program, tables, order.decision_order(program, heuristic, tables))
         refused = sorted(outcome.out_of_place)
         in_callees = {
             use for op in called for use in refused[bisect_left(refused, op.id) : bisect_left(refused, op.last + 1)]

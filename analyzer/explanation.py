@@ -62,7 +62,10 @@ def _urgency(group: list[Finding]) -> tuple[int, ...]:
 
 def _at(analysis: Analysis, report: FileReport, source: Source, line: int) -> list[Finding]:
     operations = _operations_at(analysis.program, source, line)
-    spans = {analysis.places.span(part) for op in operations for part in (op, *op.operands)}
+    spans = {
+        *map(analysis.places.span, operations),
+        *(analysis.places.span(use) for op in operations for use in op.operands),
+    }
 
     def involved(finding: Finding, roles: tuple[str, ...]) -> bool:
         return any(label.role in roles and (label.span in spans or label.span.line == line) for label in finding.labels)

@@ -95,6 +95,10 @@ class Finding:
     help: str = ""
     fold: str = ""
     """The fold that the finding is about."""
+    origin: str = ""
+    """The place in the user's own source that the operation's `loc(...)` names."""
+    dump: str = ""
+    """In a compiler's log, the title of the dump that holds the finding."""
 
     @property
     def line(self) -> int:

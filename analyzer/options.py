@@ -7,6 +7,7 @@ from enum import StrEnum
 class Model(StrEnum):
     LLVM_24 = "llvm-24"
     LLVM_22 = "llvm-22"
+    PRECISE = "precise"
 
 
 class Heuristic(StrEnum):
@@ -31,6 +32,7 @@ class Options:
     function_boundaries: bool = True
     allow_return_allocs_from_loops: bool = False
     split_input_file: bool = True
+    distinct_arguments: bool = False
 
     def __post_init__(self) -> None:
         for name, choices in (("model", Model), ("heuristic", Heuristic), ("engine", EngineName)):

@@ -1,7 +1,7 @@
 """One-Shot's greedy choice, replayed over a union-find.
 
-Each decision depends on the negation of earlier ones, which stratified Datalog cannot say. So the rules say what may not
-meet in one alias class, and this module only walks the operands in order and refuses a merge where such things would.
+Each decision depends on the negation of earlier ones, which stratified Datalog cannot say. So the rules say what may
+not meet in one alias class, and this module only walks the operands in order and refuses a merge where they would.
 """
 
 from __future__ import annotations
@@ -17,7 +17,17 @@ from whycopy.frontend.ir import Use
 from whycopy.frontend.program import Program
 from whycopy.hazards import Hazard, HazardSet, hazards_by_value
 
-RELATIONS = ["aliases", "exempt", "forced", "hazard", "needs_contents", "parallel_write", "read_only", "writes"]
+RELATIONS = [
+    "aliases",
+    "exempt",
+    "forced",
+    "hazard",
+    "needs_contents",
+    "parallel_write",
+    "read_only",
+    "unknown_use",
+    "writes",
+]
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,11 +94,30 @@ class Replay:
         self._reads = {program.use(read).value.id: read for (read,) in tables["needs_contents"]}
         self._classes: dict[int, _AliasClass] = {}
 
-        imposed = (self._decide(program.use(use), forced=True) for use in sorted(self.forced))
-        self.unavoidable = [conflict for conflict in imposed if conflict]
-        """The conflicts of operands that have to be in place."""
-        decided = (self._decide(use) for use in order if use.id not in self.forced)
-        self.out_of_place = {conflict.use: conflict for conflict in decided if conflict}
+        self.unavoidable = self._impose(program, {use for use, _ in tables["unknown_use"]})
+        """The conflicts that make One-Shot reject a function before it decides anything."""
+        self.out_of_place: dict[int, Conflict] = {}
+        for use in order:
+            if use.id not in self.forced and (use.id in self.aliases or use.id in self.writes):
+                sides = self._sides(use, with_write=True)
+                if conflict := _first_conflict(use.id, sides):
+                    self.out_of_place[use.id] = conflict
+                else:
+                    _merge(sides)
+
+    def _impose(self, program: Program, unknown: set[int]) -> list[Conflict]:
+        conflicts: dict[int, Conflict] = {}
+        for use in map(program.use, sorted(self.forced)):
+            sides = self._sides(use, with_write=True)
+            if conflict := _first_conflict(use.id, sides):
+                conflicts.setdefault(conflict.write, conflict)
+            _merge(sides)
+        # One-Shot's first check pretends that each operand is in place, even one that it could copy.
+        if not self.forced.isdisjoint(self.writes):
+            for use in map(program.use, sorted(self.aliases.keys() - self.forced - unknown)):
+                if conflict := _first_conflict(use.id, self._sides(use, with_write=False), read_only=False):
+                    conflicts.setdefault(conflict.write, conflict)
+        return list(conflicts.values())
 
     def _class_of(self, value: int) -> _AliasClass:
         found = self._classes.get(value)
@@ -103,33 +132,32 @@ class Replay:
         self._classes[value] = found
         return found
 
-    def _decide(self, use: Use, *, forced: bool = False) -> Conflict | None:
-        aliases = self.aliases.get(use.id, ())
-        if not aliases and use.id not in self.writes:
-            return None
+    def _sides(self, use: Use, *, with_write: bool) -> dict[_AliasClass, int]:
+        """The classes that would become one, each with the value through which it is reached."""
         sides: dict[_AliasClass, int] = {}
-        if use.id in self.writes:
+        if with_write and use.id in self.writes:
             # The operand's own write comes first, so that it is the witness wherever it can be.
             own = _AliasClass()
             own.writes.append(use.id)
             own.parallel_write = use.id if use.id in self._parallel_writes else 0
             sides[own] = use.value.id
-        for value in (use.value.id, *aliases):
+        for value in (use.value.id, *self.aliases.get(use.id, ())):
             sides.setdefault(self._class_of(value), value)
-        conflict = _first_conflict(use.id, sides)
-        if forced or conflict is None:
-            largest = max(sides, key=lambda side: side.size)
-            for side in sides:
-                if side is not largest:
-                    largest.absorb(side)
-        return conflict
+        return sides
 
 
-def _first_conflict(use: int, sides: dict[_AliasClass, int]) -> Conflict | None:
+def _merge(sides: dict[_AliasClass, int]) -> None:
+    largest = max(sides, key=lambda side: side.size)
+    for side in sides:
+        if side is not largest:
+            largest.absorb(side)
+
+
+def _first_conflict(use: int, sides: dict[_AliasClass, int], *, read_only: bool = True) -> Conflict | None:
     """In the order in which One-Shot tests them."""
     pairs = [(writer, other) for writer, other in permutations(sides, 2) if writer.writes]
     for writer, other in pairs:
-        if other.read_only:
+        if read_only and other.read_only:
             return Conflict(use, "not-writable", writer.writes[0], sides[writer], other.read_only, sides[other])
     for writer, other in pairs:
         if writer.parallel_write and other.read:

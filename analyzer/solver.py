@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from copy import copy
 from typing import Any
 
 from whycopy.engines import Table, select_engine
@@ -10,6 +11,7 @@ from whycopy.engines.rules import Rules, load_rules
 from whycopy.frontend.facts import LOWERINGS, lower
 from whycopy.frontend.program import Program
 from whycopy.options import Options
+from whycopy.timings import phase
 
 
 class Solver:
@@ -21,12 +23,21 @@ class Solver:
         self._facts: dict[str, Table] = {
             "model": [(str(options.model),)],
             "function_boundaries": [()] if options.function_boundaries else [],
+            "distinct_arguments": [()] if options.distinct_arguments else [],
         }
+
+    def without(self, files: Collection[str]) -> Solver:
+        """A solver over the same facts that leaves out the rules in these files."""
+        narrowed = copy(self)
+        narrowed.rules = self.rules.without(files)
+        return narrowed
 
     def solve(self, outputs: Sequence[str], **given: Iterable[tuple[Any, ...]]) -> dict[str, Table]:
         """The sorted rows of `outputs`, from the program's facts and those `given`. Sorting makes all engines agree."""
         for relation in self.rules.needed_for(outputs):
             if relation.name in LOWERINGS and relation.name not in self._facts:
-                self._facts[relation.name] = lower(self.program, relation.name)
+                with phase("facts"):
+                    self._facts[relation.name] = lower(self.program, relation.name)
         facts = self._facts | {name: list(rows) for name, rows in given.items()}
-        return {name: sorted(rows) for name, rows in self._engine.solve(self.rules, facts, outputs).items()}
+        with phase("engine"):
+            return {name: sorted(rows) for name, rows in self._engine.solve(self.rules, facts, outputs).items()}

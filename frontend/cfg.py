@@ -41,7 +41,8 @@ def control_flow(region: Region) -> ControlFlow:
         dominance[block], free[block] = (first, first + sizes[block] - 1), first + 1
 
     order += [block for block in region.blocks if block not in dominance]
-    positions, heads = {block: position for position, block in enumerate(order)}, {}
+    positions = {block: position for position, block in enumerate(order)}
+    heads: dict[Block, Block] = {}
     for blocks in networkx.strongly_connected_components(graph):
         head = min(blocks, key=positions.__getitem__)
         if len(blocks) > 1 or head in graph[head]:

@@ -1,4 +1,4 @@
-"""Generic form, which reads exactly whatever the dialect: `"name"(operands)[successors] <{...}> (regions) {...} : type`."""
+"""Generic form, which reads exactly in any dialect: `"name"(operands)[successors] <{...}> (regions) {...} : type`."""
 
 from whycopy.frontend.attributes import integers
 from whycopy.frontend.ir import Operation, Successor

@@ -13,6 +13,16 @@ from whycopy.frontend.program import Program
 
 # A sum of many unknowns is kept as one unknown, which bounds the cost of each step.
 _MOST_TERMS = 16
+_OPERATORS = {
+    "arith.addi": ast.Add(),
+    "arith.subi": ast.Sub(),
+    "arith.muli": ast.Mult(),
+    "arith.floordivsi": ast.FloorDiv(),
+}
+_OTHER_ARITHMETIC = (
+    *("affine.apply", "affine.linearize_index", "arith.select", "scf.if"),
+    *("memref.dim", "memref.rank", "tensor.dim", "tensor.rank"),
+)
 
 
 class Linear(NamedTuple):
@@ -75,8 +85,7 @@ class Forms:
         self._forms: dict[Value, Linear] = {}
         self._shape_sources: dict[Value, Value] = {}
         self._quotients: dict[Hashable, int] = {}
-        arithmetic = program.named("arith.addi", "arith.subi", "arith.muli", "affine.apply", "tensor.dim")
-        for op in sorted(arithmetic, key=lambda op: op.id):
+        for op in sorted(program.named(*_OPERATORS, *_OTHER_ARITHMETIC), key=lambda op: op.last):
             if len(op.results) == 1 and op.results[0].type.text == "index":
                 form = self._evaluate(op)
                 if form is not None and len(form.terms) <= _MOST_TERMS and form.constant.bit_length() < 64:
@@ -97,14 +106,21 @@ class Forms:
             if applied is None or len(applied.results) != 1 or applied.dimensions + applied.symbols != len(inputs):
                 return None
             return self.expression(applied.results[0], inputs)
+        if op.name == "affine.linearize_index":
+            return _linearize(inputs, attributes.integers(op, "static_basis"))
+        if op.name in ("arith.select", "scf.if"):
+            yields = [block.operations[-1] for region in op.regions for block in region.blocks if block.operations]
+            arms = {self.of(use) for each in yields for use in each.operands} if yields else set(inputs[1:])
+            return arms.pop() if len(arms) == 1 else None
+        if op.name.endswith(".rank"):
+            shape = op.operands[0].value.type.shape if inputs else None
+            return None if shape is None else Linear(len(shape))
         if len(inputs) != 2:
             return None
-        if op.name == "tensor.dim":
+        if op.name.endswith(".dim"):
             dimension = constant_of(op.operands[1])
             return None if dimension is None else self.size(op.operands[0].value, dimension)
-        if op.name == "arith.muli":
-            return inputs[0].times(inputs[1])
-        return inputs[0].plus(inputs[1], 1 if op.name == "arith.addi" else -1)
+        return self._combine(_OPERATORS[op.name], *inputs)
 
     def expression(self, node: ast.expr, inputs: Sequence[Linear], depth: int = 0) -> Linear | None:
         """An affine expression at `inputs`. A quotient is an unknown of its own, the same for the same division."""
@@ -174,6 +190,16 @@ class Forms:
         source = self._shape_sources.get(tensor, tensor)
         self._shape_sources.update(dict.fromkeys(chain, source))
         return source
+
+
+def _linearize(indices: Sequence[Linear], basis: Sequence[int]) -> Linear | None:
+    # The outermost size is optional, and does not enter the result.
+    if not indices or attributes.DYNAMIC in basis or len(basis) not in (len(indices), len(indices) - 1):
+        return None
+    total = indices[0]
+    for index, size in zip(indices[1:], basis[len(basis) - len(indices) + 1 :], strict=True):
+        total = index.plus(total, size)
+    return total
 
 
 def _keeps_shape(init: Use) -> bool:

@@ -6,7 +6,7 @@ from whycopy.frontend.types import UNKNOWN
 
 
 class Names:
-    """The values in scope. A region's names are all defined before any is looked up, which allows forward references."""
+    """The values in scope. All names of a region are defined before any is looked up, for forward references."""
 
     def __init__(self, source: Source) -> None:
         self._source = source

@@ -50,9 +50,11 @@ class Program:
             blocks = self.control_flow[region].order
         for block in blocks:
             self.blocks.append(block)
-            for entity in (block, *block.arguments):
-                entity.id = len(entities)
-                entities.append(entity)
+            block.id = len(entities)
+            entities.append(block)
+            for argument in block.arguments:
+                argument.id = len(entities)
+                entities.append(argument)
             self.operations += block.operations
             for op in block.operations:
                 self._named[op.name].append(op)
@@ -83,8 +85,10 @@ class Program:
         result: T = self._derived[derive]
         return result
 
-    def has(self, id: int) -> bool:
-        return 0 < id < len(self._entities)
+    @property
+    def size(self) -> int:
+        """One more than the highest id."""
+        return len(self._entities)
 
     def entity(self, id: int) -> Entity:
         entity: Entity = self._entities[id]

@@ -16,6 +16,7 @@ from whycopy.frontend.source import InputError, Source
 from whycopy.options import Options
 from whycopy.reports.json_report import render_json
 from whycopy.reports.text import text_lines
+from whycopy.timings import seconds_by_phase, start_timing
 
 
 class Format(StrEnum):
@@ -28,13 +29,19 @@ def analyze(
     options: Options,
     paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Files, folders, or - for standard input.")],
     format: Annotated[Format, typer.Option(help="How to report.")] = Format.TEXT,
+    timings: Annotated[
+        bool, typer.Option("--timings", help="Print the seconds of each phase on standard error.")
+    ] = False,
 ) -> None:
     """Predict One-Shot's decisions: one line for each finding, and a summary."""
+    start_timing()
     reports = _reports(list(expand(paths)), options)
     if format == Format.JSON:
         console.write(render_json(reports))
     else:
         console.write_lines(text_lines(reports, console.has_colour(sys.stdout)))
+    if timings:
+        console.write_lines((f"{name:<9}{seconds:8.3f} s" for name, seconds in seconds_by_phase().items()), sys.stderr)
     if any(report.status != "ok" for report in reports):
         raise typer.Exit(console.FAILED)
 

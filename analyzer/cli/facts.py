@@ -11,7 +11,8 @@ from whycopy.decisions import decide
 from whycopy.engines.rules import load_rules
 from whycopy.engines.souffle import format_facts
 from whycopy.files import read_source
-from whycopy.folds import FOLDS
+from whycopy.folds import all_folds
+from whycopy.folds.judge import judge, possible_in
 from whycopy.frontend.facts import LOWERINGS
 from whycopy.frontend.parser import parse
 from whycopy.frontend.program import Program
@@ -49,7 +50,8 @@ def facts(
         console.show_error(problem)
     if chunks:
         program = Program(chunks)
-        tables = decide(Solver(program, options)).solve(names, enabled=[(name,) for name in FOLDS])
+        solver = Solver(program, options)
+        tables = judge(solver, possible_in(program, all_folds().values()), names, **decide(solver).facts)
         for name, rows in tables.items():
             if output:
                 output.mkdir(parents=True, exist_ok=True)
@@ -66,4 +68,4 @@ def facts(
         raise typer.Exit(console.FAILED)
 
 
-_SETTINGS = ("model", "function_boundaries", "enabled", "out_of_place")
+_SETTINGS = ("model", "function_boundaries", "distinct_arguments", "out_of_place")

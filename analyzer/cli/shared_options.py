@@ -23,6 +23,9 @@ _OPTIONS: dict[str, Any] = {
             "--allow-return-allocs-from-loops", help="A loop that yields a new buffer is a cost, not an error."
         ),
     ],
+    "distinct_arguments": Annotated[
+        bool, typer.Option("--distinct-arguments", help="Assert that the memref arguments of a function never overlap.")
+    ],
     "split_input_file": Annotated[bool, typer.Option(help="Cut each file at `// -----` lines.")],
 }
 

@@ -74,7 +74,8 @@ class Conflicts:
 
     def unavoidable(self, conflict: Conflict) -> Finding:
         use, story = self._program.use(conflict.use), self._story(conflict)
-        story.labels.append(self._places.label("operand", use, f"`{use.op.name}` forces this operand to be in place"))
+        if use.id != conflict.write:
+            story.labels.append(self._places.label("operand", use, "One-Shot ties the two together here"))
         story.notes.append("One-Shot rejects the function: not bufferizable under the given constraints")
         finding = self._finding(conflict, story, f"this write has to be in place, but {story.because}")
         return replace(finding, code="unavoidable-conflict", severity="error")

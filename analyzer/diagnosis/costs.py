@@ -7,7 +7,7 @@ from whycopy.diagnosis.places import Places
 from whycopy.findings import Cost
 from whycopy.frontend.ir import Operation, Use, Value
 
-RELATIONS = ["allocation_only", "copies_result", "unknown_use"]
+RELATIONS = ["allocation_only", "copies_result"]
 
 
 class Costs:

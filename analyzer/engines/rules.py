@@ -6,8 +6,8 @@ import contextlib
 import hashlib
 import json
 import os
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -41,6 +41,9 @@ class Clause(NamedTuple):
     """The relations that must have rows for it to fire."""
     mentions: list[str]
     """Every relation in its body."""
+    statement: str
+    """The rule that it is, or is one alternative of, exactly as its file has it."""
+    file: str
 
 
 @dataclass
@@ -49,9 +52,8 @@ class Relation:
     columns: list[Column]
     doc: str
     file: str
+    declaration: str
     clauses: list[Clause] = field(default_factory=list)
-    statements: list[str] = field(default_factory=list)
-    """Its declaration and rules, exactly as the files have them."""
 
 
 @dataclass
@@ -61,6 +63,14 @@ class Rules:
     relations: dict[str, Relation]
     outputs: list[str]
     """The relations that `.output` names."""
+
+    def without(self, files: Collection[str]) -> Rules:
+        """The same relations, less the rules that these files give them."""
+        relations = {
+            name: replace(relation, clauses=[clause for clause in relation.clauses if clause.file not in files])
+            for name, relation in self.relations.items()
+        }
+        return Rules(self.types, relations, self.outputs)
 
     def needed_for(self, outputs: Iterable[str]) -> list[Relation]:
         """`outputs` and all that they are derived from, in the order of declaration."""
@@ -75,20 +85,25 @@ class Rules:
 
 def load_rules(extra_files: Sequence[Path] = ()) -> Rules:
     """The rules in rules/, and those of `extra_files`, which may use and extend them."""
-    return _translate([RULES_FOLDER / "main.dl", *extra_files]) if extra_files else _builtin_rules()
+    return _load([*_builtin_files(), *extra_files]) if extra_files else _builtin_rules()
 
 
-def _translate(paths: list[Path]) -> Rules:
-    from whycopy.engines.translate import translate
+def _builtin_files() -> list[Path]:
+    return [RULES_FOLDER / "main.dl", *sorted(RULES_FOLDER.glob("folds/*.dl"))]
 
-    return translate(paths)
+
+def _load(paths: list[Path]) -> Rules:
+    # With the built-in rules in the cache, most runs never need the parser.
+    from whycopy.engines.loader import load
+
+    return load(paths)
 
 
 @cache
 def rules_digest() -> str:
     """Changes whenever the built-in rules or their translation do."""
     here = Path(__file__).parent
-    sources = [*sorted(RULES_FOLDER.rglob("*.dl")), here / "datalog.lark", here / "translate.py", here / "rules.py"]
+    sources = [*sorted(RULES_FOLDER.rglob("*.dl")), here / "datalog.lark", *sorted(here.glob("*.py"))]
     return hashlib.sha256(b"\0".join(path.read_bytes() for path in sources)).hexdigest()[:24]
 
 
@@ -97,14 +112,12 @@ def _builtin_rules() -> Rules:
     stored = cache_path(f"rules-{rules_digest()}.json")
     with contextlib.suppress(OSError, ValueError, TypeError):
         types, listed = json.loads(stored.read_bytes())
-        relations = {
-            name: Relation(
-                name, [Column(*each) for each in columns], doc, file, [Clause(*each) for each in clauses], texts
-            )
-            for name, columns, doc, file, clauses, texts in listed
-        }
+        relations = {}
+        for name, columns, doc, file, declaration, clauses in listed:
+            relations[name] = Relation(name, [Column(*each) for each in columns], doc, file, declaration)
+            relations[name].clauses = [Clause(*each) for each in clauses]
         return Rules(types, relations, [])
-    rules = _translate([RULES_FOLDER / "main.dl"])
+    rules = _load(_builtin_files())
     with contextlib.suppress(OSError):
         partial = stored.with_suffix(f".{os.getpid()}")
         partial.write_text(json.dumps([rules.types, [list(vars(each).values()) for each in rules.relations.values()]]))

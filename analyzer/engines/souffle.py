@@ -36,7 +36,8 @@ class Souffle:
         relations = rules.needed_for(outputs)
         given = [relation.name for relation in relations if facts.get(relation.name)]
         # Soufflé checks and optimizes every rule that it is given, so it gets only those that the outputs need.
-        program = [*rules.types, *(statement for relation in relations for statement in relation.statements)]
+        program = [*rules.types, *(relation.declaration for relation in relations)]
+        program += dict.fromkeys(clause.statement for relation in relations for clause in relation.clauses)
         program += [f".input {name}" for name in given]
         program += [f".output {name}" for name in outputs]
         try:

@@ -1,21 +1,28 @@
-"""The folds. Their legality is in rules/folds/; the modules here turn a legal fold into edits."""
+"""The folds. Each is a module here with a `FOLD`; the file of that name in rules/folds/ says when it is legal."""
 
 from collections.abc import Iterable
+from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
 
-from whycopy.folds import loop_destination
 from whycopy.folds.base import Fold
-from whycopy.frontend.program import Program
 
-FOLDS = {fold.name: fold for fold in (loop_destination.FOLD,)}
-
-
-def select(only: Iterable[str] = ()) -> list[Fold]:
-    """The folds named in `only`, or all."""
-    names = list(only)
-    if unknown := [name for name in names if name not in FOLDS]:
-        raise ValueError(f"there is no fold `{unknown[0]}`; the folds are {', '.join(FOLDS)}")
-    return [fold for name, fold in FOLDS.items() if not names or name in names]
+_ORDER = (
+    *("loop-destination", "iter-args", "dead-results", "sibling-fusion", "producer-fusion"),
+    *("read-first", "repeat-producer", "reuse-destination"),
+)
 
 
-def possible_in(program: Program, folds: Iterable[Fold]) -> list[Fold]:
-    return [fold for fold in folds if fold.may_apply(program)]
+@cache
+def all_folds() -> dict[str, Fold]:
+    """By name, in the order in which they are tried."""
+    modules = (f"{__name__}.{name.replace('-', '_')}" for name in _ORDER)
+    return {fold.name: fold for fold in (import_module(module).FOLD for module in modules if find_spec(module))}
+
+
+def select(only: Iterable[str] = (), skip: Iterable[str] = ()) -> list[Fold]:
+    """The folds named in `only`, or all; less those in `skip`."""
+    wanted, unwanted = list(only), list(skip)
+    if unknown := [name for name in wanted + unwanted if name not in all_folds()]:
+        raise ValueError(f"there is no fold `{unknown[0]}`; the folds are {', '.join(all_folds())}")
+    return [fold for name, fold in all_folds().items() if (not wanted or name in wanted) and name not in unwanted]

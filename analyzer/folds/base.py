@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from whycopy.engines import Table
 from whycopy.folds.edits import Rewrite
 from whycopy.frontend.program import Program
+from whycopy.solver import Solver
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,3 +24,9 @@ class Fold:
     """The edits for the sites that the rules found legal."""
     wording: Mapping[str, str]
     """Each reason in `refused` and `proof`, as a label for its witness."""
+    answers: Callable[[Solver], dict[str, Table]] | None = None
+    """Facts that answer the questions of arithmetic which the fold's rules ask."""
+
+    @property
+    def rule_file(self) -> str:
+        return f"folds/{self.name.replace('-', '_')}.dl"

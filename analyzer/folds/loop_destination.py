@@ -14,7 +14,7 @@ def _may_apply(program: Program) -> bool:
 
 def _rewrite(program: Program, sites: Sequence[int], tables: dict[str, Table]) -> Iterator[Rewrite]:
     destinations = {argument: destination for argument, _, _, destination in tables["scratch_write"]}
-    anchors = dict(tables["sinks_below"])
+    anchors: dict[int, int] = dict(tables["sinks_below"])
     for site in sites:
         destination = program.use(destinations[site])
         writer, redirect = destination.op, Edit(destination.start, destination.end, program.value(site).name)

@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 from whycopy.diagnosis.places import Places, offsets, span_in
 from whycopy.engines import Table
 from whycopy.findings import Finding, Span
-from whycopy.folds import possible_in
 from whycopy.folds.base import Fold
 from whycopy.folds.edits import Patch, independent
+from whycopy.folds.judge import judge, possible_in
 from whycopy.folds.verdicts import applied_finding, refused_finding
 from whycopy.frontend.ir import Entity
 from whycopy.frontend.parser import parse
@@ -68,9 +68,7 @@ def fold_source(source: Source, folds: Sequence[Fold], options: Options) -> Fold
         if not possible:
             return result
         wanted = ["legal", "refused", "proof", *(relation for fold in possible for relation in fold.relations)]
-        tables = Solver(program, options).solve(
-            list(dict.fromkeys(wanted)), enabled=[(fold.name,) for fold in possible]
-        )
+        tables = judge(Solver(program, options), possible, wanted)
         places = _OriginalPlaces(program, source, patches)
         patch = _apply(program, possible, tables, places, result)
         if patch is None:

@@ -51,6 +51,7 @@ def render_group(source: Source, group: Sequence[Finding], colour: bool = False)
             facts.append(("shown", shown.message))
             if all(label.span != cause.span for label in labels):
                 labels.append(Label("source", cause.span, "the buffer that they compete for"))
+    facts += [(name, text) for name, text in (("source", shown.origin), ("dump", shown.dump)) if text]
     if shown.alias_path:
         facts.append(("alias path", _path(shown.alias_path)))
     if shown.control_path:

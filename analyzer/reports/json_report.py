@@ -39,6 +39,8 @@ def _finding(finding: Finding) -> dict[str, Any]:
         "notes": finding.notes,
         "help": finding.help or None,
         "fold": finding.fold or None,
+        "origin": finding.origin or None,
+        "dump": finding.dump or None,
     }
 
 

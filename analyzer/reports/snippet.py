@@ -55,7 +55,8 @@ def _fit(source: Source, line: int, labels: Sequence[Label]) -> tuple[str, list[
         first = _characters(text, label.span.column - 1)
         last = _characters(text, label.span.end_column - 1) if label.span.end_line == line else len(text)
         spans.append((first, max(min(last, first + _WIDTH // 2), first + 1)))
-    shown, marks = "", {}
+    shown = ""
+    marks: dict[tuple[int, int], int] = {}
     for first, last in _windows(text, spans):
         shown += _GAP if text[:first].strip() else ""
         marks |= {span: len(shown) + span[0] - first for span in spans if first <= span[0] <= last}

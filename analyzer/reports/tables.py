@@ -28,7 +28,7 @@ def readable_rows(relation: Relation, rows: Table, program: Program) -> list[lis
     places = Places(program)
 
     def cell(value: int | str, type: str) -> str:
-        if type not in ID_TYPES or not isinstance(value, int) or not program.has(value):
+        if type not in ID_TYPES or not isinstance(value, int) or not 0 < value < program.size:
             return str(value)
         span = places.span(program.entity(value))
         return f"{entity_name(program, value)}@{span.line}:{span.column}"

@@ -24,6 +24,15 @@ def apply(text: OpText) -> list[Type]:
     return [INDEX]
 
 
+@reads("affine.linearize_index")
+def linearize(text: OpText) -> list[Type]:
+    text.flag("disjoint")
+    indices = text.operand_group("[")
+    text.cursor.expect("by")
+    text.op.attributes["operandSegmentSizes"] = (len(indices), text.mixed_list("static_basis", "("))
+    return [text.colon().type()]
+
+
 def _bound(text: OpText, name: str, keyword: str) -> int:
     cursor = text.cursor
     if cursor.next.type == "NUMBER":

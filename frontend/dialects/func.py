@@ -51,9 +51,19 @@ def function(text: OpText) -> list[Type]:
     return []
 
 
-@reads("func.call")
+@reads("func.constant")
+def function_value(text: OpText) -> list[Type]:
+    text.attributes()
+    text.op.attributes["value"] = text.cursor.token("SYMBOL").value
+    return [text.colon().type()]
+
+
+@reads("func.call", "func.call_indirect")
 def call(text: OpText) -> list[Type]:
-    text.op.attributes["callee"] = text.cursor.token("SYMBOL").value
+    if text.op.name == "func.call":
+        text.op.attributes["callee"] = text.cursor.token("SYMBOL").value
+    else:
+        text.operand()
     uses = text.operand_group("(")
     inputs, results = text.colon().signature()
     if len(inputs) != len(uses):

@@ -106,7 +106,8 @@ def index_switch(text: OpText) -> list[Type]:
         cases.append(cursor.token("NUMBER").value)
         text.region()
     cursor.expect("default")
-    text.region()
+    # The default is written last, but it is MLIR's first region.
+    text.op.regions = (text.region(), *text.op.regions[:-1])
     text.op.attributes["cases"] = f"array<i64: {', '.join(cases)}>"
     return types
 

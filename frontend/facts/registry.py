@@ -10,6 +10,6 @@ LOWERINGS: dict[str, Lowering] = {}
 
 
 def relation(lowering: Lowering) -> Lowering:
-    """Register a function as the source of the relation of the same name, which rules/schema.dl declares."""
+    """Register a function as the source of the relation of the same name, which a file in rules/ declares."""
     LOWERINGS[lowering.__name__] = lowering
     return lowering

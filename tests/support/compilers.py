@@ -36,7 +36,7 @@ def real_decisions(text, options):
     ]
     run = subprocess.run(command, input=text, capture_output=True, text=True)
     if run.returncode not in (0, 1):
-        raise RuntimeError(f"{command[0]} crashed: {run.stderr[:500]}")
+        raise ChildProcessError(f"{command[0]} crashed")
     decisions = {}
     for line in run.stdout.splitlines():
         if marked := re.search(r"__inplace_operands_attr__ = \[(.*?)\]", line):
@@ -50,7 +50,15 @@ def disagreements(programs, options):
     """`{index: what differs}` for the programs on which whycopy and the compiler disagree, and how many it accepts."""
     text = _SEPARATOR.join(programs)
     starts = list(accumulate((program.count("\n") + 1 for program in programs), initial=1))
-    real, errors = real_decisions(text, options)
+    try:
+        real, errors = real_decisions(text, options)
+    except ChildProcessError:
+        # The compiler crashes on a few valid programs, which then count as not accepted.
+        if len(programs) == 1:
+            return {}, 0
+        half = len(programs) // 2
+        (early, some), (late, more) = disagreements(programs[:half], options), disagreements(programs[half:], options)
+        return early | {half + index: difference for index, difference in late.items()}, some + more
     report = whycopy.analyze(text, options)
     assert report.status == "ok", report.message
 

@@ -82,7 +82,7 @@ class _Generator:
             parameters = ", ".join(f"{value}: {type}{self.random.choice(marks)}" for value, type in scope)
             head = f"func.func private {name}({parameters}, {SCALARS}) -> ({', '.join(results)})"
             if number < count - 1 and self.chance(0.15):
-                self.lines.append(head)
+                self.lines.append(head.replace(marks[4], ""))
                 continue
             self.lines += [head + " {", *PRELUDE]
             self.region(scope, 0, "return", results, blocks=self.random.randint(2, 6) if self.chance(0.4) else 1)
@@ -203,10 +203,8 @@ class _Generator:
         self.define(scope, [type], f"vector.mask %m {{ {write} }} : vector<4xi1> -> {type}")
 
     def reshape(self, scope, depth):
-        square = self.name()
-        self.lines.append(
-            f"{square} = tensor.expand_shape {self.pick(scope, TILE)} [[0, 1]] output_shape [2, 2] : {TILE} into tensor<2x2xf32>"
-        )
+        square, view = self.name(), f"{self.pick(scope, TILE)} [[0, 1]] output_shape [2, 2]"
+        self.lines.append(f"{square} = tensor.expand_shape {view} : {TILE} into tensor<2x2xf32>")
         self.define(scope, [TILE], f"tensor.collapse_shape {square} [[0, 1]] : tensor<2x2xf32> into {TILE}")
 
     def copy(self, scope, depth):

@@ -1,0 +1,33 @@
+"""What `analyze` says about folds: where one applies, and which findings it would end."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from whycopy.decisions import Decisions
+from whycopy.diagnosis.places import Places
+from whycopy.engines import Table
+from whycopy.findings import Finding
+from whycopy.folds import all_folds
+from whycopy.folds.judge import judge, possible_in
+from whycopy.folds.verdicts import available_finding
+
+
+def solve_with_folds(decisions: Decisions, outputs: Sequence[str]) -> dict[str, Table]:
+    """`outputs`, and in the same run of the rules all that `with_folds` needs."""
+    possible = possible_in(decisions.program, all_folds().values())
+    wanted = [*outputs, *(("legal", "removes") if possible else ())]
+    return judge(decisions.solver, possible, wanted, **decisions.facts) if wanted else {}
+
+
+def with_folds(found: list[tuple[int, Finding]], tables: dict[str, Table], places: Places) -> list[tuple[int, Finding]]:
+    """`found` with each cure named, and a finding for each legal fold. The ids say what each finding is about."""
+    cures = {entity: all_folds()[name] for name, _, entity in tables.get("removes", ())}
+    cured = [
+        (entity, replace(finding, help=f"`whycopy fold --only {fold.name}` {fold.summary}", fold=fold.name))
+        if (fold := cures.get(entity))
+        else (entity, finding)
+        for entity, finding in found
+    ]
+    return cured + [
+        (site, available_finding(all_folds()[name], site, places)) for name, site in tables.get("legal", ())
+    ]

@@ -1,0 +1,21 @@
+"""Asks the rules about the folds that a program has candidates for."""
+
+from collections.abc import Iterable, Sequence
+
+from whycopy.engines import Table
+from whycopy.folds import all_folds
+from whycopy.folds.base import Fold
+from whycopy.frontend.program import Program
+from whycopy.solver import Solver
+
+
+def possible_in(program: Program, folds: Iterable[Fold]) -> list[Fold]:
+    return [fold for fold in folds if fold.may_apply(program)]
+
+
+def judge(solver: Solver, folds: Sequence[Fold], outputs: Sequence[str], **given: Table) -> dict[str, Table]:
+    """`outputs`, with the rules of `folds` and of no other fold."""
+    narrowed = solver.without([fold.rule_file for fold in all_folds().values() if fold not in folds])
+    for fold in folds:
+        given |= fold.answers(narrowed) if fold.answers else {}
+    return narrowed.solve(list(dict.fromkeys(outputs)), **given)

@@ -1,0 +1,63 @@
+"""Loops that carry two tensors, and write, read and yield them in any order."""
+
+from hypothesis import strategies as st
+
+TENSOR, VECTOR = "tensor<4xi32>", "vector<4xi32>"
+IDENTITY = "affine_map<(d) -> (d)>"
+
+
+@st.composite
+def programs(draw):
+    tensors, written, sums, lines = ["%a", "%b"], [], "%sum", []
+    for step in range(draw(st.integers(2, 6))):
+        source = draw(st.sampled_from(["%a", "%b", *tensors]))
+        destination = draw(st.sampled_from(["%spare", "%spare", "%sevens", source]))
+        kind = draw(st.sampled_from(["read", "read", "whole", "whole", "part", "generic", "accumulate"]))
+        if kind == "read":
+            lines.append(f"%v{step} = vector.transfer_read {source}[%c0], %seven : {TENSOR}, {VECTOR}")
+            lines.append(f"%twice{step} = arith.addi {sums}, {sums} : {VECTOR}")
+            lines.append(f"%sum{step} = arith.addi %twice{step}, %v{step} : {VECTOR}")
+            sums = f"%sum{step}"
+            continue
+        # What a write keeps of its destination has to be defined.
+        destination = "%sevens" if destination == "%spare" and kind in ("part", "accumulate") else destination
+        if kind in ("whole", "part"):
+            lines.append(
+                f"%w{step} = vector.transfer_write {sums}, {destination}[%c{int(kind == 'part')}] : {VECTOR}, {TENSOR}"
+            )
+        else:
+            read = draw(st.sampled_from([IDENTITY, "affine_map<(d) -> (3 - d)>"]))
+            lines += [
+                f'%w{step} = linalg.generic {{indexing_maps = [{read}, {IDENTITY}], iterator_types = ["parallel"]}}',
+                f"    ins({source} : {TENSOR}) outs({destination} : {TENSOR}) {{",
+                "^bb0(%in: i32, %out: i32):",
+                f"  %more = arith.addi %in, {'%out' if kind == 'accumulate' else '%seven'} : i32",
+                "  linalg.yield %more : i32",
+                f"}} -> {TENSOR}",
+            ]
+        tensors.append(f"%w{step}")
+        written.append(f"%w{step}")
+    yielded = [draw(st.sampled_from([*written, *written, own])) for own in ("%a", "%b")]
+    body = "\n    ".join(lines)
+    return f"""func.func @main() {{
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %trips = arith.constant {draw(st.sampled_from([3, 2, 1, 0]))} : index
+  %seven = arith.constant 7 : i32
+  %first = arith.constant dense<[1, 2, 3, 4]> : {TENSOR}
+  %second = arith.constant dense<[50, 60, 70, 80]> : {TENSOR}
+  %ones = arith.constant dense<1> : {VECTOR}
+  %sevens = tensor.splat %seven : {TENSOR}
+  %spare = tensor.empty() : {TENSOR}
+  %r:3 = scf.for %i = %c0 to %trips step %c1 iter_args(%a = %first, %b = %second, %sum = %ones)
+      -> ({TENSOR}, {TENSOR}, {VECTOR}) {{
+    {body}
+    scf.yield {", ".join(yielded)}, {sums} : {TENSOR}, {TENSOR}, {VECTOR}
+  }}
+  %x = vector.transfer_read %r#0[%c0], %seven : {TENSOR}, {VECTOR}
+  %y = vector.transfer_read %r#1[%c0], %seven : {TENSOR}, {VECTOR}
+  vector.print %x : {VECTOR}
+  vector.print %y : {VECTOR}
+  vector.print %r#2 : {VECTOR}
+  return
+}}"""
