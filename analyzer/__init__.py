@@ -6,7 +6,7 @@ The names here are the public API; docs/python.md describes them.
 from whycopy.api import analyze, explain, fold
 from whycopy.engines import EngineError
 from whycopy.explanation import Explanation
-from whycopy.findings import Cause, Cost, Decision, FileReport, Finding, Label, Loop, Problem, Span, Step
+from whycopy.findings import Cause, Cost, Decision, FileReport, Finding, Footprint, Label, Loop, Problem, Span, Step
 from whycopy.folds.rewriter import FoldError, FoldResult
 from whycopy.frontend.source import InputError
 from whycopy.options import Options
@@ -21,6 +21,7 @@ __all__ = [
     "Finding",
     "FoldError",
     "FoldResult",
+    "Footprint",
     "InputError",
     "Label",
     "Loop",

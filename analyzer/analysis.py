@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
+from whycopy import footprint
 from whycopy.decisions import Decisions, decide
 from whycopy.diagnosis import conflicts, costs, unknown, yields
 from whycopy.diagnosis.paths import AliasForest
 from whycopy.diagnosis.places import Places
+from whycopy.engines import Table
 from whycopy.findings import Decision, FileReport, Finding, Problem
 from whycopy.folds.availability import solve_with_folds, with_folds
 from whycopy.frontend.ir import Chunk
@@ -30,9 +33,13 @@ class Analysis:
             self.program = Program(chunks)
         self.places = Places(self.program)
         self.decisions = decide(
-            Solver(self.program, options), [*conflicts.RELATIONS, *costs.RELATIONS, *unknown.RELATIONS]
+            Solver(self.program, options),
+            [*conflicts.RELATIONS, *costs.RELATIONS, *unknown.RELATIONS, footprint.TRIGGER],
         )
-        self.findings = _diagnose(self.decisions, self.places)
+        wanted = [*footprint.RELATIONS, *yields.RELATIONS] if footprint.may_cost(self.decisions) else []
+        tables = defaultdict(list, solve_with_folds(self.decisions, wanted))
+        self.findings = _diagnose(self.decisions, tables, self.places)
+        self.footprints = footprint.tally(self.decisions, tables, self.places)
 
     def add_to(self, reports: dict[Source, FileReport]) -> None:
         out_of_place = self.decisions.replay.out_of_place
@@ -42,27 +49,23 @@ class Analysis:
             reports[source].operations.append(Decision(op.name, *source.position(op.name_start), bits))
         for entity, finding in self.findings:
             reports[self.program.chunk_of(entity).source].findings.append(finding)
+        for function, found in self.footprints.items():
+            reports[self.places.source(function)].functions.append(found)
         for report in reports.values():
+            report.functions.sort(key=lambda function: function.line)
             report.operations.sort(key=lambda op: (op.line, op.column))
             report.findings.sort(key=lambda finding: (finding.span, finding.code))
 
 
-def _diagnose(decisions: Decisions, places: Places) -> list[tuple[int, Finding]]:
+def _diagnose(decisions: Decisions, tables: dict[str, Table], places: Places) -> list[tuple[int, Finding]]:
     """Every finding, with the id of the thing that it is about."""
-    program, replay = decisions.program, decisions.replay
+    replay = decisions.replay
     prices = costs.Costs(decisions, places)
     stories = conflicts.Conflicts(decisions, places, prices, AliasForest(decisions))
     refusals = {use: stories.out_of_place(conflict) for use, conflict in sorted(replay.out_of_place.items())}
     found = [*refusals.items(), *((conflict.use, stories.unavoidable(conflict)) for conflict in replay.unavoidable)]
     found += unknown.unknown_findings(decisions, places)
-
-    has_loops = any(result.type.kind == "tensor" for loop in program.named(*yields.TRIGGERS) for result in loop.results)
-    has_loops = has_loops or any(
-        use.value.type.kind == "tensor" for loop in program.named("scf.while") for use in loop.operands
-    )
-    tables = solve_with_folds(decisions, yields.RELATIONS if has_loops else ())
-    if has_loops:
-        found += yields.yield_findings(decisions, tables, places, prices, refusals)
+    found += yields.yield_findings(decisions, tables, places, prices, refusals)
     return with_folds(found, tables, places)
 
 

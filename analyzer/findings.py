@@ -68,6 +68,27 @@ class Cost:
         return self.allocations * (self.bytes or 0) * (1 if self.runs is None else self.runs)
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Footprint:
+    """What bufferization inserts in one function, callees apart. Counts are of operations, bytes are for one call."""
+
+    function: str
+    line: int
+    allocations: int = 0
+    copies: int = 0
+    """Without those between identical views."""
+    identical_view_copies: int = 0
+    """Copies of a buffer onto itself, which `--cse` and `--canonicalize` remove."""
+    allocated_bytes: int = 0
+    copied_bytes: int = 0
+    peak_bytes: int = 0
+    """The most that the function's allocations hold at once, if each is freed after its last use."""
+    peak_line: int | None = None
+    """None if nothing of a static size is allocated."""
+    exact: bool = True
+    """If False, the bytes count a dynamic size as 0, or an unknown number of trips as 1."""
+
+
 @dataclass(frozen=True, slots=True)
 class Cause:
     """The value or operation that findings are grouped by."""
@@ -132,6 +153,7 @@ class FileReport:
     path: str
     operations: list[Decision] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
+    functions: list[Footprint] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
 
     @property

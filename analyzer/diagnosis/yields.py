@@ -13,7 +13,6 @@ from whycopy.findings import Cause, Finding, Label, Step
 from whycopy.frontend.ir import Use, Value
 
 RELATIONS = ["yield_not_equivalent", "yield_cause", "carried", "copied_yield"]
-TRIGGERS = ("scf.for", "scf.while")
 _BLAME_ORDER = ["out-of-place", "outside-loop", "other-buffer", "not-provably-same"]
 
 

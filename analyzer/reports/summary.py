@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from whycopy import wording
-from whycopy.findings import FileReport, Finding
+from whycopy.findings import FileReport, Finding, Footprint
 
 
 def totals(findings: Sequence[Finding]) -> str:
@@ -50,3 +50,27 @@ def summary(reports: Sequence[FileReport]) -> str:
         "available fold": sum(finding.code == "fold-available" for finding in findings),
     }
     return "; ".join([text, *(wording.counted(number, noun) for noun, number in extras.items() if number)])
+
+
+def before_and_after(before: Sequence[Footprint], after: Sequence[Footprint]) -> str:
+    """Three lines that compare allocations, copies and the highest peak of any function."""
+    rows = zip(("allocations", "copies", "peak"), _figures(before), _figures(after), strict=True)
+    return "\n".join(
+        f"{name + ':':<13}{old}, unchanged" if old == new else f"{name + ':':<13}{old} -> {new}"
+        for name, old, new in rows
+    )
+
+
+def _figures(functions: Sequence[Footprint]) -> tuple[str, str, str]:
+    bound = "" if all(function.exact for function in functions) else "at least "
+
+    def amount(number: int, byte_count: int) -> str:
+        return f"{number:,}" + (f" ({bound}{wording.size(byte_count)})" if byte_count else "")
+
+    allocations = sum(each.allocations for each in functions)
+    peak = max((each.peak_bytes for each in functions), default=0)
+    return (
+        amount(allocations, sum(each.allocated_bytes for each in functions)),
+        amount(sum(each.copies for each in functions), sum(each.copied_bytes for each in functions)),
+        "not static" if bound and allocations and not peak else f"{bound if peak else ''}{wording.size(peak)}",
+    )
