@@ -19,6 +19,7 @@ $(VENV)/dependencies: pyproject.toml
 $(INSTALLED): $(VENV)/dependencies
 	@rm -f $(VENV)/installed-*
 	$(INSTALL) --no-deps --no-build-isolation --editable .
+	$(BIN)/python -m compileall -q build
 	@touch $@
 
 demo: setup
@@ -37,6 +38,16 @@ lint: setup
 # These take minutes. docs/development.md says which compilers each needs.
 oracle differential fuzz: setup
 	$(BIN)/python -m bench.$@
+
+# The peer has an environment of its own, as nothing else depends on it.
+PEER := $(VENV)/peer
+$(PEER)/bin/iree-opt: | $(VENV)/dependencies
+	$(PYTHON) -m venv $(PEER)
+	$(PEER)/bin/pip install --quiet iree-base-compiler==3.14.0
+
+# `make bench PARTS="start-up model.mlir"` runs some parts only, or times your own files beside the peer.
+bench: setup $(PEER)/bin/iree-opt
+	PATH="$$PATH:$(abspath $(PEER))/bin" $(BIN)/python -m bench.speed $(PARTS)
 
 clean:
 	rm -rf $(VENV) build *.egg-info

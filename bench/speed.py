@@ -1,0 +1,130 @@
+"""Time whycopy beside `iree-opt`'s One-Shot analysis, as whole processes, and check the targets.
+
+Usage: python -m bench.speed [peer] [growth] [huge] [start-up] [MLIR_FILE...]
+
+Without arguments, all four parts run. Each file is timed beside the peer.
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from bench.shapes import SHAPES
+from whycopy.engines import available_engines
+
+PEER = ["iree-opt", "--one-shot-bufferize=test-analysis-only bufferize-function-boundaries"]
+PHASES = ["start-up", "parse", "facts", "engine", "replay", "report"]
+GIB = 1024
+# The peer needs many minutes on some shapes. It is stopped at this multiple of our time, which bounds the ratio.
+PATIENCE = 60
+
+
+@dataclass
+class Run:
+    seconds: float
+    mebibytes: float
+    finished: bool
+    phases: dict = field(default_factory=dict)
+
+
+def measure(command, limit=None):
+    with tempfile.TemporaryFile("w+") as errors:
+        start = time.perf_counter()
+        process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=errors)
+        timer = threading.Timer(limit or 86400, process.kill)
+        timer.start()
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+        timer.cancel()
+        process.returncode = os.waitstatus_to_exitcode(status)
+        errors.seek(0)
+        lines = errors.read().splitlines()
+    stopped = limit is not None and seconds >= limit
+    if status and not stopped:
+        sys.exit(f"{' '.join(map(str, command))} failed:\n" + "\n".join(lines[:20]))
+    phases = {words[0]: float(words[1]) for words in map(str.split, lines) if words and words[0] in PHASES}
+    return Run(seconds, usage.ru_maxrss / 1024, not stopped, phases)
+
+
+def best(command, repeats):
+    return min((measure(command) for _ in range(repeats)), key=lambda run: run.seconds)
+
+
+class Bench:
+    def __init__(self, folder):
+        self.folder, self.missed = folder, []
+
+    def file(self, shape, size):
+        path = self.folder / f"{shape}-{size}.mlir"
+        path.write_text(SHAPES[shape](size))
+        return path
+
+    def ours(self, path, engine="clingo", repeats=1):
+        options = ["--format", "json", "--timings", "--engine", engine]
+        run = best([Path(sys.executable).with_name("whycopy"), "analyze", *options, path], repeats)
+        phases = " ".join(f"{run.phases[name]:8.2f}" for name in PHASES)
+        print(f"{path.stem:24} {engine:8} {run.seconds:8.2f} {run.mebibytes:6.0f} {phases}", flush=True)
+        return run
+
+    def on_each_engine(self, path, repeats=1):
+        return {engine: self.ours(path, engine, repeats) for engine in available_engines()}["clingo"]
+
+    def verdict(self, text, holds):
+        print(f"  {'ok    ' if holds else 'MISSED'} {text}", flush=True)
+        self.missed += [] if holds else [text]
+
+    def peer(self):
+        for shape in ("chain", "shared", "slices", "ladder"):
+            path = self.file(shape, 1000)
+            ours = self.on_each_engine(path, repeats=3)
+            peer = measure([*PEER, path], PATIENCE * ours.seconds)
+            ratio, bound = peer.seconds / ours.seconds, "" if peer.finished else "more than "
+            self.verdict(f"{shape}: the peer takes {bound}{peer.seconds:.0f} s, {ratio:.0f} times ours", ratio >= 50)
+
+    def growth(self):
+        for shape in SHAPES:
+            small, large = self.ours(self.file(shape, 1000)), self.on_each_engine(self.file(shape, 10_000))
+            slower, larger = large.seconds / small.seconds, large.mebibytes / small.mebibytes
+            text = f"{shape}: 10 times the input takes {slower:.1f} times the time and {larger:.1f} times the memory"
+            self.verdict(text, slower <= 15 and larger <= 12 and large.mebibytes < GIB)
+
+    def huge(self):
+        small, large = self.ours(self.file("chain", 10_000), repeats=2), self.ours(self.file("chain", 200_000))
+        slower = large.seconds / small.seconds
+        text = f"chain: 20 times the input takes {slower:.1f} times the time, in {large.mebibytes / GIB:.1f} GiB"
+        self.verdict(text, slower <= 30 and large.mebibytes < 4 * GIB)
+
+    def start_up(self):
+        floor = best([sys.executable, "-c", "import lark, typer"], 7).seconds
+        for path in (self.file("chain", 9), self.file("ladder", 2), self.file("scratch-loops", 3)):
+            ratio = self.on_each_engine(path, repeats=7).seconds / floor
+            self.verdict(f"{path.stem}: {ratio:.1f} times the {floor:.2f} s of importing lark and typer", ratio <= 5)
+
+    def beside_peer(self, path):
+        ours, peer = self.on_each_engine(path, repeats=3), best([*PEER, path], 3)
+        ratio = ours.seconds / peer.seconds
+        self.verdict(f"{path.name}: {ratio:.1f} times the peer's {peer.seconds:.2f} s", ratio <= 10)
+
+
+def main(arguments):
+    with tempfile.TemporaryDirectory() as folder:
+        bench = Bench(Path(folder))
+        parts = {"peer": bench.peer, "growth": bench.growth, "huge": bench.huge, "start-up": bench.start_up}
+        chosen = arguments or list(parts)
+        if not shutil.which(PEER[0]) and any(each == "peer" or each not in parts for each in chosen):
+            sys.exit("iree-opt is not on PATH; `make bench` installs it")
+        print(f"{'input':24} {'engine':8} {'seconds':>8} {'MiB':>6} {' '.join(f'{name:>8}' for name in PHASES)}")
+        for each in chosen:
+            parts[each]() if each in parts else bench.beside_peer(Path(each))
+    print(f"{len(bench.missed)} targets missed")
+    return int(bool(bench.missed))
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
