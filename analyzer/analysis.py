@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from whycopy import footprint
 from whycopy.decisions import Decisions, decide
-from whycopy.diagnosis import conflicts, costs, unknown, yields
+from whycopy.diagnosis import advice, conflicts, costs, implicit, unknown, yields
 from whycopy.diagnosis.paths import AliasForest
 from whycopy.diagnosis.places import Places
 from whycopy.engines import Table
@@ -23,6 +24,7 @@ from whycopy.timings import phase
 
 # Enough text to hide an engine's start, and little enough to keep memory flat.
 _BATCH_CHARACTERS = 1 << 20
+_AFTER_DECISIONS = [*footprint.RELATIONS, *implicit.RELATIONS, *yields.RELATIONS]
 
 
 class Analysis:
@@ -36,10 +38,10 @@ class Analysis:
             Solver(self.program, options),
             [*conflicts.RELATIONS, *costs.RELATIONS, *unknown.RELATIONS, footprint.TRIGGER],
         )
-        wanted = [*footprint.RELATIONS, *yields.RELATIONS] if footprint.may_cost(self.decisions) else []
-        tables = defaultdict(list, solve_with_folds(self.decisions, wanted))
-        self.findings = _diagnose(self.decisions, tables, self.places)
-        self.footprints = footprint.tally(self.decisions, tables, self.places)
+        wanted = _AFTER_DECISIONS if footprint.may_cost(self.decisions) else []
+        self.tables = defaultdict(list, solve_with_folds(self.decisions, wanted))
+        self.findings = _diagnose(self.decisions, self.tables, self.places)
+        self.footprints = footprint.tally(self.decisions, self.tables, self.places)
 
     def add_to(self, reports: dict[Source, FileReport]) -> None:
         out_of_place = self.decisions.replay.out_of_place
@@ -64,7 +66,11 @@ def _diagnose(decisions: Decisions, tables: dict[str, Table], places: Places) ->
     stories = conflicts.Conflicts(decisions, places, prices, AliasForest(decisions))
     refusals = {use: stories.out_of_place(conflict) for use, conflict in sorted(replay.out_of_place.items())}
     found = [*refusals.items(), *((conflict.use, stories.unavoidable(conflict)) for conflict in replay.unavoidable)]
-    found += unknown.unknown_findings(decisions, places)
+    found += [
+        (op, replace(finding, help=finding.help or advice.for_unknown_op(finding.op)))
+        for op, finding in unknown.unknown_findings(decisions, places)
+    ]
+    found += implicit.ImplicitCopies(tables, places, prices, refusals).findings()
     found += yields.yield_findings(decisions, tables, places, prices, refusals)
     return with_folds(found, tables, places)
 

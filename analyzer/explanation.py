@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from whycopy.analysis import Analysis, parse_into
+from whycopy.causes import by_cause
+from whycopy.diagnosis.implicit import identical_view_findings
 from whycopy.diagnosis.in_place import in_place_findings
 from whycopy.findings import FileReport, Finding
 from whycopy.frontend.ir import Operation
@@ -42,24 +44,6 @@ def explain_source(source: Source, line: int | None, options: Options) -> Explan
     return explanation
 
 
-def by_cause(findings: list[Finding]) -> list[list[Finding]]:
-    groups: dict[object, list[Finding]] = {}
-    for position, finding in enumerate(findings):
-        groups.setdefault((finding.code, finding.cause.span) if finding.cause else position, []).append(finding)
-    return sorted(groups.values(), key=_urgency)
-
-
-def _urgency(group: list[Finding]) -> tuple[int, ...]:
-    costs = [finding.cost for finding in group if finding.cost]
-    return (
-        ["error", "warning", "note"].index(group[0].severity),
-        -sum(cost.copied_bytes for cost in costs),
-        -sum(cost.copies for cost in costs),
-        -sum(cost.allocated_bytes for cost in costs),
-        -len(group),
-    )
-
-
 def _at(analysis: Analysis, report: FileReport, source: Source, line: int) -> list[Finding]:
     operations = _operations_at(analysis.program, source, line)
     spans = {
@@ -72,6 +56,7 @@ def _at(analysis: Analysis, report: FileReport, source: Source, line: int) -> li
 
     found = [each for each in report.findings if each.span in spans or involved(each, ("write", "operand"))]
     found += in_place_findings(analysis.decisions, analysis.places, operations)
+    found += identical_view_findings(analysis.tables, analysis.places, operations)
     # A line that writes nothing may still be why another write is out of place.
     return found or [each for each in report.findings if involved(each, ("read", "definition", "source", "loop"))]
 

@@ -57,11 +57,14 @@ class Cost:
     """The enclosing loops, outermost first."""
     runs: int | None = 1
     """How often the place runs in one call of its function; None if that is not static."""
+    part_bytes: int | None = None
+    """What the copies move together, where each fills only a part of the buffer."""
 
     @property
     def copied_bytes(self) -> int:
         """In one call, counting only what is static: an unknown size as 0, and an unknown number of runs as 1."""
-        return self.copies * (self.bytes or 0) * (1 if self.runs is None else self.runs)
+        once = self.copies * (self.bytes or 0) if self.part_bytes is None else self.part_bytes
+        return once * (1 if self.runs is None else self.runs)
 
     @property
     def allocated_bytes(self) -> int:

@@ -73,7 +73,7 @@ class Lifetimes:
         return ends
 
     def _takers(self, use: int) -> Iterable[int]:
-        if use in self._replay.out_of_place:
+        if use in self._replay.out_of_place or use in self._first_holders:
             return ()
         return [self._handed_on[use]] if use in self._handed_on else self._replay.aliases.get(use, ())
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 from bisect import bisect_left
 from dataclasses import dataclass, field, replace
 
-from whycopy import wording
 from whycopy.decisions import Decisions
-from whycopy.diagnosis.costs import Costs
+from whycopy.diagnosis import advice
+from whycopy.diagnosis.costs import Costs, price
 from whycopy.diagnosis.paths import AliasForest, Hop, alias_steps, block_in, block_path, block_steps
 from whycopy.diagnosis.places import Places, describe, holder
-from whycopy.findings import Cause, Cost, Finding, Label, Step
+from whycopy.findings import Cause, Finding, Label, Step
 from whycopy.frontend.ir import Block, Operation, Region, Use, Value
 from whycopy.hazards import Hazard
 from whycopy.replay import Conflict
@@ -18,9 +18,15 @@ from whycopy.replay import Conflict
 RELATIONS = ["singled_out"]
 
 _READ_ONLY = {
-    "arith.constant": ("is a constant", "start from a `tensor.empty` and a `linalg.fill` if the constant is a splat"),
+    "arith.constant": (
+        "is a constant",
+        "write into a `tensor.empty` instead; if the contents are needed and are a splat, `linalg.fill` it first",
+    ),
     "bufferization.to_tensor": ("is not marked `writable`", "add `writable` if the buffer may be overwritten"),
-    "ml_program.global_load": ("is a global", ""),
+    "ml_program.global_load": (
+        "is a global",
+        "write into a tensor that is no longer needed, or pass the global in as an argument",
+    ),
 }
 _NO_COPY = {
     "undefined-contents": "the contents are undefined",
@@ -63,7 +69,7 @@ class Conflicts:
             story.notes.append("One-Shot inserts nothing at an operation that it has no model for")
         else:
             subject = "this write needs" if use is write else f"this write makes `{use.op.name}` need"
-            message = f"{subject} {_price(cost)} because {story.because}"
+            message = f"{subject} {price(cost)} because {story.because}"
             if not cost.copies:
                 story.notes.append(f"nothing is copied: {_NO_COPY[self._costs.allocation_only[use.id]]}")
         if use is not write:
@@ -76,6 +82,7 @@ class Conflicts:
         use, story = self._program.use(conflict.use), self._story(conflict)
         if use.id != conflict.write:
             story.labels.append(self._places.label("operand", use, "One-Shot ties the two together here"))
+        story.help = advice.KEEP_A_COPY if conflict.hazard else story.help
         story.notes.append("One-Shot rejects the function: not bufferizable under the given constraints")
         finding = self._finding(conflict, story, f"this write has to be in place, but {story.because}")
         return replace(finding, code="unavoidable-conflict", severity="error")
@@ -84,10 +91,12 @@ class Conflicts:
         write = self._program.use(conflict.write)
         if write.id in self._costs.unknown_uses:
             story.notes.append(f"`{write.op.name}` has no bufferization model, so it counts as a write")
+            story.help = advice.for_unknown_op(write.op.name)
         elif write.op.name in ("scf.for", "scf.forall", "scf.while"):
             story.notes.append("a loop counts as writing each tensor that it starts from")
         elif write.op.name == "func.call":
             story.notes.append("the callee writes this argument in place, or nothing is known of it")
+            story.help += '; an external callee that only reads it can say so with `bufferization.access = "read"`'
         hops = self._alias_path(conflict, story.start)
         root = min((value for value, _ in hops), key=lambda value: value.id)
         return self._places.finding(
@@ -128,16 +137,16 @@ class Conflicts:
         op = holder(value)
         name = op.name if op else ""
         if name in _READ_ONLY:
-            reason, advice = _READ_ONLY[name]
+            reason, remedy = _READ_ONLY[name]
         elif name.startswith("func.") and not self._decisions.solver.options.function_boundaries:
-            reason, advice = "crosses a function boundary", "bufferize with `bufferize-function-boundaries`"
+            reason, remedy = "crosses a function boundary", "bufferize with `bufferize-function-boundaries`"
         elif name == "func.func":
-            reason, advice = "is marked `bufferization.writable = false`", "drop the mark if callers allow the write"
+            reason, remedy = "is marked `bufferization.writable = false`", "drop the mark if callers allow the write"
         else:
-            reason, advice = f"belongs to `{name}`, which has no bufferization model", ""
+            reason, remedy = f"belongs to `{name}`, which has no bufferization model", advice.for_unknown_op(name)
         label = self._places.label("source", value, f"not writable: it {reason}")
         return _Story(
-            f"`{value.name}` {reason}", value, [label], f"in place, this would write to `{value.name}`", help=advice
+            f"`{value.name}` {reason}", value, [label], f"in place, this would write to `{value.name}`", help=remedy
         )
 
     def _parallel_region(self, conflict: Conflict) -> _Story:
@@ -148,9 +157,9 @@ class Conflicts:
             self._places.label("definition", origin, "one buffer, from outside the loop"),
             self._places.label("loop", loop, "its iterations may run at the same time"),
         ]
-        advice = "write into a slice of a `shared_outs` argument, or into a `tensor.empty` inside the loop"
+        remedy = "write into a slice of a `shared_outs` argument, or into a `tensor.empty` inside the loop"
         because = f"all threads of the `{loop.name}` would share `{origin.name}`"
-        return _Story(because, origin, labels, "in place, every thread would write here", help=advice)
+        return _Story(because, origin, labels, "in place, every thread would write here", help=remedy)
 
     def _read_after_write(self, found: Hazard, write: Use) -> _Story:
         hazard = self._nearest(found, write)
@@ -170,15 +179,18 @@ class Conflicts:
             story.labels.append(places.label("loop", site, "this loop repeats both, but not the definition"))
             stops = ((write.op, "the write", ""), (site, site.name, "next iteration"), (read.op, "the read", "body"))
             story.control_path = tuple(Step(name, places.span(op), via) for op, name, via in stops)
-            story.help = f"carry `{definition.name}` through the loop if each iteration may see the last one's write"
+            story.help = advice.for_next_iteration(definition)
         elif hazard.cause in ("enclosing-op", "other-region"):
             story.because = f"One-Shot cannot order it before the definition of `{definition.name}` or after its read"
             read_text = "this read expects those contents"
+            story.help = advice.OWN_DESTINATION
         elif hazard.cause == "same-op":
             story.because = f"it would share a buffer with `{definition.name}`, another result that is read afterwards"
+            story.help = "give each result a destination of its own"
         elif read.op is write.op:
             story.because = f"the same operation also reads `{read.name}`"
             read_text = "read while the write is under way"
+            story.help = advice.OWN_DESTINATION
         elif path:
             story.control_path = block_steps(path, places)
             if any(step.via == "back edge" for step in story.control_path):
@@ -186,10 +198,17 @@ class Conflicts:
         elif path is not None and hazard.cause == "other-block":
             story.because = f"a read of `{read.name}` does not dominate it"
             read_text = "no path leads here from the write, but One-Shot tests only dominance"
-        elif read.op.block is write.op.block:
-            story.help = f"read `{read.name}` before the write, or give the write a destination of its own"
+            story.help = "write the branches as an `scf.if`, whose arms One-Shot knows to exclude each other"
+        story.help = story.help or self._general_advice(definition, write, read)
         story.labels.append(places.label("read", read, read_text))
         return story
+
+    def _general_advice(self, definition: Value, write: Use, read: Use) -> str:
+        if write.id in self._costs.allocation_only:
+            return advice.DEAD_DESTINATION
+        if read.id in self._decisions.replay.writes:
+            return advice.for_shared_start(definition, self._places.line(definition))
+        return advice.for_later_read(read, write, self._places.line(read))
 
     def _nearest(self, found: Hazard, write: Use) -> Hazard:
         """The replay keeps the hazard of the last read; the first read after the write makes the better story."""
@@ -223,9 +242,3 @@ class Conflicts:
             reads = map(self._program.use, reversed(self._group_reads[group]))
             self._reading_blocks[group, region.id] = {block_in(region, read.op): read for read in reads}
         return self._reading_blocks[group, region.id]
-
-
-def _price(cost: Cost) -> str:
-    if cost.bytes is None:
-        return f"{'a copy of a' if cost.copies else 'a new'} {cost.type}"
-    return f"a copy of {wording.size(cost.bytes)}" if cost.copies else f"a new buffer of {wording.size(cost.bytes)}"

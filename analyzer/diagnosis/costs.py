@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from whycopy import wording
 from whycopy.decisions import Decisions
 from whycopy.diagnosis.places import Places
 from whycopy.findings import Cost
@@ -28,3 +29,9 @@ class Costs:
     def of_buffer(self, value: Value, at: Operation, *, allocations: int, copies: int) -> Cost:
         _, loops, runs = self._places.surroundings(at.block)
         return Cost(allocations, copies, value.type.bytes, value.type.text, loops, runs)
+
+
+def price(cost: Cost) -> str:
+    if cost.bytes is None:
+        return f"{'a copy of a' if cost.copies else 'a new'} {cost.type}"
+    return f"a copy of {wording.size(cost.bytes)}" if cost.copies else f"a new buffer of {wording.size(cost.bytes)}"

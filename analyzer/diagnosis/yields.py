@@ -12,7 +12,7 @@ from whycopy.engines import Table
 from whycopy.findings import Cause, Finding, Label, Step
 from whycopy.frontend.ir import Use, Value
 
-RELATIONS = ["yield_not_equivalent", "yield_cause", "carried", "copied_yield"]
+RELATIONS = ["yield_not_equivalent", "yield_cause", "carried", "copied_yield", "copied_at"]
 _BLAME_ORDER = ["out-of-place", "outside-loop", "other-buffer", "not-provably-same"]
 
 
@@ -23,6 +23,7 @@ def yield_findings(
     program, allowed = decisions.program, decisions.solver.options.allow_return_allocs_from_loops
     arguments = {use: program.value(argument) for argument, _, _, use in tables["carried"]}
     copied = {use for (use,) in tables["copied_yield"]}
+    copied_at: dict[int, int] = dict(tables["copied_at"])
     causes = defaultdict(list)
     for use_id, why, culprit in tables["yield_cause"]:
         causes[use_id].append((_BLAME_ORDER.index(why), -culprit))
@@ -33,6 +34,12 @@ def yield_findings(
         if argument:
             labels.append(places.label("source", argument, "each iteration is given this buffer"))
         because, notes = "the region has no argument at that position", []
+        remedy = (
+            f"make {own} the destination of what is yielded, or end with "
+            f"`bufferization.materialize_in_destination {use.name} in {argument.name}`, which costs a copy"
+            if argument
+            else "give both regions the same arguments in the same order"
+        )
         alias_path: tuple[Step, ...] = ()
         if argument and causes[use_id]:
             rank, culprit = min(causes[use_id])
@@ -43,7 +50,7 @@ def yield_findings(
                 because = f"`{entity.name}` is out of place on line {places.line(entity)} ({conflict.code})"
                 labels += [label for label in conflict.labels if label.span != labels[-1].span]
                 notes.append(f"the conflict behind it: {conflict.message}")
-                alias_path = conflict.alias_path
+                alias_path, remedy = conflict.alias_path, conflict.help
             else:
                 because, label = _blame(_BLAME_ORDER[rank], entity, places)
                 labels.append(label)
@@ -51,7 +58,11 @@ def yield_findings(
             because = "it may be one of several buffers"
         if not allowed:
             notes.append("One-Shot rejects this loop unless it is run with `allow-return-allocs-from-loops`")
-        cost = costs.of_buffer(use.value, use.op, allocations=1, copies=1) if allowed and use_id in copied else None
+        cost, site = None, program.use(copied_at.get(use.id, use.id))
+        if allowed and site.id in copied:
+            # Both regions of an `scf.while` may be to blame for one copy.
+            copied.remove(site.id)
+            cost = costs.of_buffer(site.value, site.op, allocations=1, copies=1)
         loop = program.operation(loop_id)
         yield (
             use_id,
@@ -65,6 +76,7 @@ def yield_findings(
                 cost=cost,
                 cause=Cause(use.name, places.span(use.value), describe(use.value)),
                 notes=tuple(notes),
+                help=remedy,
             ),
         )
 

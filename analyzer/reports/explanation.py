@@ -10,13 +10,15 @@ from whycopy import wording
 from whycopy.findings import Cost, Finding, Label, Problem, Span, Step
 from whycopy.frontend.source import Source
 from whycopy.reports.snippet import margin_width, snippet
-from whycopy.reports.summary import summary, totals
+from whycopy.reports.summary import function_lines, group_headline, summary
 from whycopy.reports.terminal import paint, printable
 
 if TYPE_CHECKING:
     from whycopy.explanation import Explanation
 
 _WIDTH = 112
+_MOST_LINES = 40
+_PEAK_NOTE = "A peak is what a function's own allocations would hold at once if each were freed after its last use."
 
 
 def render_explanation(explanation: Explanation, colour: bool = False) -> str:
@@ -30,7 +32,11 @@ def render_explanation(explanation: Explanation, colour: bool = False) -> str:
     causes = sum(any(finding.cost for finding in group) for group in groups)
     headline = f"{printable(source.path)}: {summary([explanation.report])}"
     if causes > 1:
-        headline += f"\nThey have {causes} causes; the costliest comes first."
+        headline += f"\n{causes:,} causes follow, the costliest first."
+    if functions := list(function_lines([explanation.report])):
+        parts.append("\n".join(map(printable, functions)))
+    if any(function.peak_bytes for function in explanation.report.functions):
+        parts.append(_PEAK_NOTE)
     return "\n\n".join([paint(headline, "strong", colour), *parts]) + "\n"
 
 
@@ -45,12 +51,10 @@ def render_group(source: Source, group: Sequence[Finding], colour: bool = False)
         if shown.code == "unknown-op":
             headline += f" ({len(group)} times)"
         else:
-            headline = (
-                f"{len(group)} operands are out of place over `{cause.name}`, {cause.description}: {totals(group)}"
-            )
+            headline = group_headline(group)
             facts.append(("shown", shown.message))
             if all(label.span != cause.span for label in labels):
-                labels.append(Label("source", cause.span, "the buffer that they compete for"))
+                labels.append(Label("source", cause.span, "the cause that they share"))
     facts += [(name, text) for name, text in (("source", shown.origin), ("dump", shown.dump)) if text]
     if shown.alias_path:
         facts.append(("alias path", _path(shown.alias_path)))
@@ -60,6 +64,8 @@ def render_group(source: Source, group: Sequence[Finding], colour: bool = False)
         facts.append(("cost", _cost(shown.cost)))
     if len(group) > 1:
         lines = list(dict.fromkeys(str(finding.line) for finding in group))
+        if len(lines) > _MOST_LINES:
+            lines[_MOST_LINES - 1 :] = [f"{len(lines) - _MOST_LINES + 1:,} more"]
         facts.append((f"all {len(group)}", f"line{'s' * (len(lines) > 1)} {wording.listed(lines)}"))
     facts += [("note", note) for note in shown.notes]
     if shown.help:
@@ -117,6 +123,8 @@ def _cost(cost: Cost) -> str:
     made += [wording.counted(cost.copies, "copy", "copies")] * bool(cost.copies)
     each = f"{cost.bytes:,} bytes" if cost.bytes is not None else f"a {cost.type}, whose size is not static"
     text = f"{wording.listed(made)} of {each}{'' if cost.copies else ' and no copy'}"
+    if cost.part_bytes is not None:
+        text = f"{made[0]} of {each}, and {made[-1]} of {cost.part_bytes:,} bytes{' together' * (cost.copies > 1)}"
     if not cost.loops:
         return f"{text}, once per call"
     loops = [
@@ -126,5 +134,6 @@ def _cost(cost: Cost) -> str:
     text += f", on each iteration of {' in '.join(loops)}"
     if cost.runs is None:
         return text
-    total = f", {wording.size(cost.runs * cost.bytes)} in all" if cost.bytes else ""
+    moved = cost.copied_bytes or cost.allocated_bytes
+    total = f", {wording.size(moved)} in all" if moved else ""
     return f"{text}: {wording.counted(cost.runs, 'time')} per call{total}"

@@ -2,9 +2,11 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from dataclasses import asdict
 from typing import Any
 
-from whycopy.findings import Cost, FileReport, Finding, Step
+from whycopy.causes import by_cause
+from whycopy.findings import Cause, Cost, FileReport, Finding, Step
 
 VERSION = 1
 
@@ -19,11 +21,36 @@ def file_json(report: FileReport) -> dict[str, Any]:
         data["message"] = report.message
     data["operations"] = [op._asdict() for op in report.operations]
     data["findings"] = [_finding(finding) for finding in report.findings]
+    data["functions"] = [asdict(function) for function in report.functions]
+    data["causes"] = _causes(report.findings)
     return data
 
 
+def _causes(findings: Sequence[Finding]) -> list[dict[str, Any]]:
+    """The root causes that cost something, in the order of `explain`."""
+    positions, found = {id(finding): position for position, finding in enumerate(findings)}, []
+    for group in by_cause(findings):
+        costs = [finding.cost for finding in group if finding.cost]
+        if costs and group[0].cause:
+            found.append(
+                {
+                    "code": group[0].code,
+                    **_cause(group[0].cause),
+                    "findings": [positions[id(finding)] for finding in group],
+                    "allocations": sum(cost.allocations for cost in costs),
+                    "copies": sum(cost.copies for cost in costs),
+                    "allocated_bytes": sum(cost.allocated_bytes for cost in costs),
+                    "copied_bytes": sum(cost.copied_bytes for cost in costs),
+                }
+            )
+    return found
+
+
+def _cause(cause: Cause) -> dict[str, Any]:
+    return {"name": cause.name, **cause.span._asdict(), "description": cause.description}
+
+
 def _finding(finding: Finding) -> dict[str, Any]:
-    cause = finding.cause
     return {
         "code": finding.code,
         **finding.span._asdict(),
@@ -35,7 +62,7 @@ def _finding(finding: Finding) -> dict[str, Any]:
         "alias_path": _steps(finding.alias_path),
         "control_path": _steps(finding.control_path),
         "cost": finding.cost and _cost(finding.cost),
-        "cause": cause and {"name": cause.name, **cause.span._asdict(), "description": cause.description},
+        "cause": finding.cause and _cause(finding.cause),
         "notes": finding.notes,
         "help": finding.help or None,
         "fold": finding.fold or None,
@@ -56,4 +83,6 @@ def _cost(cost: Cost) -> dict[str, Any]:
         "type": cost.type,
         "loops": [{"name": loop.name, "line": loop.line, "trips": loop.trips} for loop in cost.loops],
         "runs": cost.runs,
+        "allocated_bytes": cost.allocated_bytes,
+        "copied_bytes": cost.copied_bytes,
     }

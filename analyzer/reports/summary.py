@@ -1,76 +1,131 @@
-"""Totals over findings, in one sentence."""
+"""Totals in words: over files, over one cause, over one function, and before and after folding."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from whycopy import wording
+from whycopy.causes import by_cause
 from whycopy.findings import FileReport, Finding, Footprint
+
+_MOST_CAUSES = 5
+
+
+def _bytes(byte_count: int, exact: bool) -> str:
+    return f" ({'' if exact else 'at least '}{wording.size(byte_count)})" if byte_count else ""
 
 
 def totals(findings: Sequence[Finding]) -> str:
     costs = [finding.cost for finding in findings if finding.cost]
     if not costs:
         return "nothing is allocated or copied"
-
-    def amount(number: int, noun: str, plural: str, byte_count: int, inexact: bool) -> str:
-        if not byte_count:
-            return wording.counted(number, noun, plural)
-        return f"{wording.counted(number, noun, plural)} ({'at least ' * inexact}{wording.size(byte_count)})"
-
     vague = [cost for cost in costs if cost.bytes is None or cost.runs is None]
-    copies = amount(
-        sum(cost.copies for cost in costs),
-        "copy",
-        "copies",
-        sum(cost.copied_bytes for cost in costs),
-        any(cost.copies for cost in vague),
+    parts = []
+    if copies := sum(cost.copies for cost in costs):
+        size = _bytes(sum(cost.copied_bytes for cost in costs), not any(cost.copies for cost in vague))
+        parts.append(wording.counted(copies, "copy", "copies") + size)
+    if allocations := sum(cost.allocations for cost in costs):
+        size = _bytes(sum(cost.allocated_bytes for cost in costs), not any(cost.allocations for cost in vague))
+        parts.append(wording.counted(allocations, "allocation") + size)
+    return ", ".join(parts)
+
+
+def group_headline(group: Sequence[Finding]) -> str:
+    """Of several findings with one code and one cause."""
+    code, cause = group[0].code, group[0].cause
+    assert cause is not None
+    if code in ("read-after-write", "not-writable", "parallel-region"):
+        what = "operands are out of place over"
+    else:
+        what = "implicit copies come from" if code == "implicit-copy" else "findings come from"
+    price = f": {totals(group)}" if any(finding.cost for finding in group) else ""
+    return f"{len(group):,} {what} `{cause.name}`, {cause.description}{price}"
+
+
+def cause_lines(reports: Sequence[FileReport]) -> Iterator[str]:
+    """The costliest of the causes that have several findings."""
+    shared = [
+        (report.path, group)
+        for report in reports
+        for group in by_cause([finding for finding in report.findings if finding.cost])
+        if len(group) > 1
+    ]
+    shared.sort(key=lambda entry: -sum(finding.cost.copied_bytes for finding in entry[1] if finding.cost))
+    for path, group in shared[:_MOST_CAUSES]:
+        assert group[0].cause is not None
+        yield f"{path}:{group[0].cause.span.line}: {group_headline(group)}"
+    if len(shared) > _MOST_CAUSES:
+        yield f"`whycopy explain` shows these and {wording.counted(len(shared) - _MOST_CAUSES, 'more shared cause')}"
+
+
+def _combined(functions: Sequence[Footprint]) -> Footprint:
+    """The sums, with the highest peak."""
+    highest = max(functions, key=lambda each: each.peak_bytes, default=Footprint(function="", line=0))
+    return Footprint(
+        function=highest.function,
+        line=highest.line,
+        allocations=sum(each.allocations for each in functions),
+        copies=sum(each.copies for each in functions),
+        identical_view_copies=sum(each.identical_view_copies for each in functions),
+        allocated_bytes=sum(each.allocated_bytes for each in functions),
+        copied_bytes=sum(each.copied_bytes for each in functions),
+        peak_bytes=highest.peak_bytes,
+        peak_line=highest.peak_line,
+        exact=all(each.exact for each in functions),
     )
-    allocations = amount(
-        sum(cost.allocations for cost in costs),
-        "allocation",
-        "",
-        sum(cost.allocated_bytes for cost in costs),
-        bool(vague),
+
+
+def _costs_something(function: Footprint) -> bool:
+    return bool(function.allocations or function.copies or function.identical_view_copies)
+
+
+def _inserted(total: Footprint, *, with_peak: bool) -> str:
+    text = (
+        f"{wording.counted(total.copies, 'copy', 'copies')}{_bytes(total.copied_bytes, total.exact)}, "
+        f"{wording.counted(total.allocations, 'allocation')}{_bytes(total.allocated_bytes, total.exact)}"
     )
-    return f"{copies}, {allocations}"
+    if with_peak and total.peak_bytes:
+        text += f", peak {wording.size(total.peak_bytes)} at line {total.peak_line}"
+    if total.identical_view_copies:
+        text += f", and {wording.counted(total.identical_view_copies, 'copy', 'copies')} between identical views"
+    return text
+
+
+def function_lines(reports: Sequence[FileReport]) -> Iterator[str]:
+    """One for each function that costs something, unless there is only one, which `summary` covers."""
+    costly = [(report.path, each) for report in reports for each in report.functions if _costs_something(each)]
+    for path, each in costly if len(costly) > 1 else ():
+        name = f"@{each.function}" if each.function else "outside any function"
+        yield f"{path}:{each.line}: {name}: {_inserted(each, with_peak=True)}"
 
 
 def summary(reports: Sequence[FileReport]) -> str:
     bits = Counter(bit for report in reports for op in report.operations for bit in op.in_place)
     findings = [finding for report in reports for finding in report.findings]
     operands = wording.counted(bits[True] + bits[False], "tensor operand")
-    text = (
-        f"{bits[False]:,} of {operands} out of place: {totals(findings)}"
-        if bits[False]
-        else f"{operands}, all in place"
-    )
+    parts = [f"{bits[False]:,} of {operands} out of place" if bits[False] else f"{operands}, all in place"]
+    if costly := [each for report in reports for each in report.functions if _costs_something(each)]:
+        parts.append(_inserted(_combined(costly), with_peak=len(costly) == 1))
     extras = {
         "error": sum(finding.severity == "error" for finding in findings),
         "unknown op": sum(finding.code == "unknown-op" for finding in findings),
         "available fold": sum(finding.code == "fold-available" for finding in findings),
     }
-    return "; ".join([text, *(wording.counted(number, noun) for noun, number in extras.items() if number)])
+    return "; ".join([*parts, *(wording.counted(number, noun) for noun, number in extras.items() if number)])
 
 
 def before_and_after(before: Sequence[Footprint], after: Sequence[Footprint]) -> str:
     """Three lines that compare allocations, copies and the highest peak of any function."""
-    rows = zip(("allocations", "copies", "peak"), _figures(before), _figures(after), strict=True)
+    rows = zip(("allocations", "copies", "peak"), _figures(_combined(before)), _figures(_combined(after)), strict=True)
     return "\n".join(
         f"{name + ':':<13}{old}, unchanged" if old == new else f"{name + ':':<13}{old} -> {new}"
         for name, old, new in rows
     )
 
 
-def _figures(functions: Sequence[Footprint]) -> tuple[str, str, str]:
-    bound = "" if all(function.exact for function in functions) else "at least "
-
-    def amount(number: int, byte_count: int) -> str:
-        return f"{number:,}" + (f" ({bound}{wording.size(byte_count)})" if byte_count else "")
-
-    allocations = sum(each.allocations for each in functions)
-    peak = max((each.peak_bytes for each in functions), default=0)
+def _figures(total: Footprint) -> tuple[str, str, str]:
+    peak_is_known = total.peak_bytes or total.exact or not total.allocations
     return (
-        amount(allocations, sum(each.allocated_bytes for each in functions)),
-        amount(sum(each.copies for each in functions), sum(each.copied_bytes for each in functions)),
-        "not static" if bound and allocations and not peak else f"{bound if peak else ''}{wording.size(peak)}",
+        f"{total.allocations:,}{_bytes(total.allocated_bytes, total.exact)}",
+        f"{total.copies:,}{_bytes(total.copied_bytes, total.exact)}",
+        wording.size(total.peak_bytes) if peak_is_known else "not static",
     )

@@ -1,0 +1,54 @@
+"""What a person could change where no fold is proven. tests/diagnosis/test_advice.py tries the passes that it names."""
+
+from whycopy.frontend.ir import Use, Value
+
+OWN_DESTINATION = (
+    "give the write a destination that nothing else needs: a `tensor.empty` if it overwrites everything, "
+    "or a tensor of the same type that is no longer read"
+)
+DEAD_DESTINATION = "to save the allocation, write into a tensor of the same type that is no longer read"
+KEEP_A_COPY = "read the old contents before the write, or keep them with `bufferization.alloc_tensor() copy(...)`"
+CONCAT = (
+    "compute each part in its slice of one `tensor.empty`; for parts that start from a `tensor.empty` of their own, "
+    "`transform.apply_patterns.tensor.decompose_concat` and then `--eliminate-empty-tensors` do that"
+)
+PAD = "fill a tensor of the padded size, and compute the source in a `tensor.extract_slice` of it"
+IDENTITY_ARGUMENTS = (
+    "if callers pass contiguous buffers, bufferize with `function-boundary-type-conversion=identity-layout-map`"
+)
+
+_ELEMENTWISE_DIALECTS = ("arith.", "math.")
+
+
+def for_unknown_op(name: str) -> str:
+    if name.startswith(_ELEMENTWISE_DIALECTS):
+        return "run `--convert-elementwise-to-linalg` before bufferizing"
+    return f"lower `{name}` before bufferizing, unless your compiler implements `BufferizableOpInterface` for it"
+
+
+def for_next_iteration(definition: Value) -> str:
+    carry = f"carry `{definition.name}` through the loop if each iteration may see the last one's write"
+    return f"{carry}; if it is cheap to compute, compute it inside the loop" if definition.producer else carry
+
+
+def for_shared_start(definition: Value, line: int) -> str:
+    """Several writers start from the contents of `definition`."""
+    if definition.producer is None:
+        return f"each writer needs the contents of `{definition.name}`; if one can do without, {OWN_DESTINATION}"
+    return (
+        f"if the `{definition.producer.name}` on line {line} is cheaper than a copy, repeat it for each writer, "
+        "and run no `--cse` between that and bufferization"
+    )
+
+
+def for_later_read(read: Use, write: Use, line: int) -> str:
+    if read.op.block is write.op.block and read.op is not read.op.block.operations[-1]:
+        return f"move the read on line {line} above the write, if it does not depend on it; or {OWN_DESTINATION}"
+    return f"use the new value on line {line} if that will do; or {OWN_DESTINATION}"
+
+
+def for_insertion(source: Use, destination: Use, *, whole: bool, from_empty: bool) -> str:
+    place = f"`{destination.name}`" if whole else f"the matching `tensor.extract_slice` of `{destination.name}`"
+    text = f"make {place} the destination of what computes `{source.name}`"
+    needed = f"`{destination.name}` is" if whole else f"`{destination.name}` and the offsets are"
+    return f"{text}; `--eliminate-empty-tensors` does that if {needed} defined before it" if from_empty else text

@@ -1,0 +1,131 @@
+"""Findings for copies that bufferization inserts although the operand is in place."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+
+from whycopy import wording
+from whycopy.diagnosis import advice
+from whycopy.diagnosis.costs import Costs, price
+from whycopy.diagnosis.places import Places, describe
+from whycopy.engines import Table
+from whycopy.findings import Cause, Cost, Finding, Label
+from whycopy.frontend.ir import Operation, Use, Value
+
+RELATIONS = ["inserted_copy", "copied_from", "new_result", "first_holder", "copies_over_all", "argument_layout"]
+
+_MOST_PARTS = 4
+
+
+class ImplicitCopies:
+    def __init__(self, tables: dict[str, Table], places: Places, costs: Costs, conflicts: dict[int, Finding]) -> None:
+        """`conflicts` has the finding of each out-of-place operand."""
+        self._tables, self._places, self._costs = tables, places, costs
+        self._program = program = places.program
+        self._starts = {use: program.value(first) for use, first in tables["copied_from"]}
+        self._builders = {op for op, _ in tables["new_result"]}
+        self._whole = {op for (op,) in tables["copies_over_all"]}
+        self._argument_layouts = {value for (value,) in tables["argument_layout"]}
+        self._displaced = {value: conflicts[site] for site, value in tables["first_holder"] if site in conflicts}
+        self._charged: set[Value] = set()
+
+    def findings(self) -> Iterator[tuple[int, Finding]]:
+        """One for each operation, with the id of the first operand that it copies."""
+        copied: dict[Operation, list[Use]] = defaultdict(list)
+        for use_id, _, why in self._tables["inserted_copy"]:
+            use = self._program.use(use_id)
+            if why == "layout":
+                yield use_id, self._relayout(use)
+            elif why == "implicit":
+                copied[use.op].append(use)
+        for op, uses in copied.items():
+            yield uses[0].id, self._into_result(op, uses) if op.id in self._builders else self._insertion(uses[0])
+
+    def _finding(
+        self, op: Operation, message: str, labels: list[Label], cost: Cost, cause: Cause, help: str
+    ) -> Finding:
+        return self._places.finding(
+            "implicit-copy", "warning", op, message, labels=tuple(labels), cost=cost, cause=cause, help=help
+        )
+
+    def _cause(self, value: Value) -> Cause:
+        return Cause(value.name, self._places.span(value), describe(value))
+
+    def _insertion(self, source: Use) -> Finding:
+        op, places, destination = source.op, self._places, source.op.operands[1]
+        start = self._starts.get(source.id, source.value)
+        maker = start.producer
+        cost = self._costs.of_buffer(source.value, op, allocations=0, copies=1)
+        cause, notes = self._cause(start), []
+        remedy = advice.for_insertion(
+            source, destination, whole=op.id in self._whole, from_empty=bool(maker and maker.name == "tensor.empty")
+        )
+        if conflict := self._displaced.get(start):
+            because = f"`{start.name}` is out of place on line {places.line(start)} ({conflict.code})"
+            start_text, cause = "this is given a buffer of its own", conflict.cause or cause
+            notes.append(f"the conflict behind it: {conflict.message}")
+            remedy = conflict.help if conflict.cost and conflict.cost.copies else remedy
+        elif maker and maker.id in self._builders:
+            because, start_text = f"`{source.name}` is computed in a buffer of its own", "that buffer is allocated here"
+            # `concat`, `pad` and a copying `alloc_tensor` have findings of their own, which count the buffer.
+            if start not in self._charged and not any(use.id in self._starts for use in maker.operands):
+                self._charged.add(start)
+                scratch = self._costs.of_buffer(start, maker, allocations=1, copies=1)
+                if (scratch.bytes, scratch.loops) == (cost.bytes, cost.loops):
+                    cost = replace(cost, allocations=1)
+        else:
+            because, start_text = f"`{source.name}` does not lie where it is inserted", "it lies in this buffer"
+            if start is source.value:
+                remedy = f"the copy is needed unless whatever makes `{source.name}` writes it straight to its place"
+        labels = [
+            places.label("operand", source, "copied from here"),
+            places.label("write", destination, "into this" if op.id in self._whole else "into a slice of this"),
+            places.label("source", start, start_text),
+        ]
+        message = f"`{op.name}` needs {price(cost)} because {because}"
+        return replace(self._finding(op, message, labels, cost, cause, remedy), notes=tuple(notes))
+
+    def _into_result(self, op: Operation, parts: list[Use]) -> Finding:
+        result, sizes = op.results[0], [use.value.type.bytes for use in parts]
+        cost = self._costs.of_buffer(result, op, allocations=1, copies=len(parts))
+        cost = replace(cost, bytes=None) if None in sizes else replace(cost, part_bytes=sum(filter(None, sizes)))
+        what = f"`{parts[0].name}`" if len(parts) == 1 else f"its {len(parts):,} operands"
+        amount = "" if cost.part_bytes is None else f" ({wording.size(cost.part_bytes)})"
+        labels = [self._places.label("operand", use, "copied from here") for use in parts[:_MOST_PARTS]]
+        labels.append(self._places.label("write", result, "into this new buffer"))
+        remedy = {"tensor.concat": advice.CONCAT, "tensor.pad": advice.PAD}.get(
+            op.name, f"use `{parts[0].name}` itself: One-Shot adds a copy where one is needed"
+        )
+        message = f"`{op.name}` always copies {what}{amount} into a new buffer"
+        return self._finding(op, message, labels, cost, self._cause(result), remedy)
+
+    def _relayout(self, use: Use) -> Finding:
+        op = use.op
+        cost = self._costs.of_buffer(use.value, op, allocations=1, copies=1)
+        if use.value.id in self._argument_layouts:
+            because = f"`{use.name}` has the dynamic strides of a function argument"
+            remedy = advice.IDENTITY_ARGUMENTS
+        else:
+            because = f"`{use.name}` is not known to be contiguous"
+            remedy = "reshape the whole tensor and then slice it, or let the consumer take the shape as it is"
+        if op.results and op.results[0].type.kind == "memref":
+            remedy = "give the memref type a dynamic layout, such as `strided<[?], offset: ?>`"
+        labels = [self._places.label("operand", use, "copied into a contiguous buffer")]
+        message = f"`{op.name}` needs {price(cost)} because {because}"
+        return self._finding(op, message, labels, cost, self._cause(use.value), remedy)
+
+
+def identical_view_findings(tables: dict[str, Table], places: Places, operations: list[Operation]) -> Iterator[Finding]:
+    """For `explain` at a line. These copies cost nothing in the end, so `analyze` only counts them."""
+    harmless = {use for use, _, why in tables["inserted_copy"] if why == "identical-views"}
+    for use in (use for op in operations for use in op.operands if use.id in harmless):
+        yield places.finding(
+            "implicit-copy",
+            "note",
+            use.op,
+            f"`{use.op.name}` becomes a copy between identical views",
+            notes=("`--canonicalize --cse --canonicalize` removes it after bufferization",),
+            labels=(places.label("operand", use, "already lies where it is inserted"),),
+        )
