@@ -9,7 +9,7 @@ from itertools import count, groupby
 
 from whycopy.folds.edits import Edit, own_lines
 from whycopy.frontend.cursor import is_type
-from whycopy.frontend.ir import Block, Operation, Use, Value
+from whycopy.frontend.ir import Block, Operation, Region, Use, Value
 from whycopy.frontend.program import Program
 from whycopy.frontend.source import Source
 from whycopy.frontend.syntax import Item, parse_items
@@ -102,8 +102,13 @@ def _function(op: Operation) -> Operation | None:
     return next((outer for outer in (op, *op.ancestors()) if outer.name == "func.func"), None)
 
 
+def scope_of(program: Program, op: Operation) -> Operation | Region:
+    """The function around `op`, or else the top level of its chunk."""
+    return _function(op) or program.chunk_of(op.id).body
+
+
 def _function_extent(program: Program, op: Operation) -> Extent:
-    scope = _function(op) or program.chunk_of(op.id).body
+    scope = scope_of(program, op)
     return scope.start, scope.end
 
 

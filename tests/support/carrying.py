@@ -1,0 +1,119 @@
+"""Programs of nested loops and conditionals that pass integers and tensors around, and print only some."""
+
+from itertools import count
+
+from hypothesis import strategies as st
+
+SCALAR, TENSOR = "i32", "tensor<2xi32>"
+_DEEPEST = 3
+
+
+class _Writer:
+    def __init__(self, draw):
+        self.draw, self.numbers = draw, count()
+
+    def pick(self, choices):
+        return self.draw(st.sampled_from(choices))
+
+    def name(self):
+        return f"%v{next(self.numbers)}"
+
+    def value(self, scope, type):
+        """Mostly a recent value, which makes chains."""
+        names = [name for name, each in scope if each == type]
+        return self.pick([*reversed(names), *names[-2:], *names[-2:]])
+
+    def block(self, scope, depth):
+        lines = []
+        for _ in range(self.draw(st.integers(0, 3))):
+            kinds = ["mix", "mix", "insert", "extract", "load", "print", "store"]
+            kind = self.pick(kinds + ["scf.for", "scf.if", "scf.index_switch"] * (depth < _DEEPEST))
+            lines += self.structured(kind, scope, depth) if "." in kind else self.plain(kind, scope)
+        return lines
+
+    def plain(self, kind, scope):
+        left, right, tensor = self.value(scope, SCALAR), self.value(scope, SCALAR), self.value(scope, TENSOR)
+        name, index = self.name(), self.pick(["%c0", "%c1"])
+        line, type = {
+            "mix": (f"{name} = arith.{self.pick(['addi', 'muli', 'subi'])} {left}, {right} : i32", SCALAR),
+            "insert": (f"{name} = tensor.insert {left} into {tensor}[{index}] : {TENSOR}", TENSOR),
+            "extract": (f"{name} = tensor.extract {tensor}[{index}] : {TENSOR}", SCALAR),
+            "load": (f"{name} = memref.load %cell[] : memref<i32>", SCALAR),
+            "print": (f"vector.print {left} : i32", None),
+            "store": (f"memref.store {left}, %cell[] : memref<i32>", None),
+        }[kind]
+        scope.append((name, type))
+        return [line]
+
+    def structured(self, kind, scope, depth):
+        types = self.draw(st.lists(st.sampled_from([SCALAR, SCALAR, SCALAR, TENSOR]), min_size=1, max_size=4))
+        before = []
+        if kind == "scf.for":
+            lines = self.loop(types, scope, depth + 1)
+        else:
+            first, second = (self.region(types, scope, depth + 1, {}) for _ in range(2))
+            lines = [f"{kind} %n -> {', '.join(types)}", "case 2 {", *first, "}", "default {", *second, "}"]
+            if kind == "scf.if":
+                test, left, right = self.name(), self.value(scope, SCALAR), self.value(scope, SCALAR)
+                before = [f"{test} = arith.cmpi slt, {left}, {right} : i32"]
+                lines = [f"{kind} {test} -> ({', '.join(types)}) {{", *first, "} else {", *second, "}"]
+        if self.draw(st.booleans()):
+            names = [self.name() for _ in types]
+            definition = ", ".join(names)
+        else:
+            group = self.name()
+            names, definition = [f"{group}#{index}" for index in range(len(types))], f"{group}:{len(types)}"
+        scope += zip(names, types, strict=True)
+        return [*before, f"{definition} = {lines[0]}", *lines[1:]]
+
+    def region(self, types, scope, depth, favourites):
+        inner = list(scope)
+        lines = self.block(inner, depth)
+        values = [self.pick([self.value(inner, type)] * 3 + favourites.get(type, [])) for type in types]
+        return ["  " + line for line in [*lines, f"scf.yield {', '.join(values)} : {', '.join(types)}"]]
+
+    def loop(self, types, scope, depth):
+        shared = {type: self.value(scope, type) for type in (SCALAR, TENSOR)}
+        carried = [(self.name(), type) for type in types]
+        inits = [f"{name} = {self.pick([shared[type], self.value(scope, type)])}" for name, type in carried]
+        favourites = {type: [name for name, each in carried if each == type] + [shared[type]] for type in types}
+        header = f"scf.for {self.name()} = %c0 to {self.pick(['%n', '%n', '%c1'])} step %c1"
+        body = self.region(types, scope + carried, depth, favourites)
+        return [f"{header} iter_args({', '.join(inits)}) -> ({', '.join(types)}) {{", *body, "}"]
+
+
+@st.composite
+def programs_around(draw, kinds):
+    """A function with an operation of one of `kinds`, which `@main` runs for zero to three trips."""
+    writer, scope = _Writer(draw), [("%a", SCALAR), ("%b", SCALAR), ("%s", TENSOR), ("%t", TENSOR)]
+    lines = writer.structured(writer.pick(kinds), scope, 0) + writer.block(scope, 1)
+    for name, type in scope[4:]:
+        if type and draw(st.integers(0, 3)):
+            if type == TENSOR:
+                tensor, name = name, writer.name()
+                lines.append(f"{name} = tensor.extract {tensor}[{writer.pick(['%c0', '%c1'])}] : {TENSOR}")
+            lines.append(f"vector.print {name} : i32")
+    body = "\n  ".join(lines)
+    return f"""func.func @run(%n: index, %a: i32, %b: i32) {{
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %s = tensor.from_elements %a, %b : {TENSOR}
+  %t = arith.constant dense<[11, 13]> : {TENSOR}
+  %cell = memref.alloca() : memref<i32>
+  memref.store %b, %cell[] : memref<i32>
+  {body}
+  %left = memref.load %cell[] : memref<i32>
+  vector.print %left : i32
+  return
+}}
+func.func @main() {{
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c4 = arith.constant 4 : index
+  %a = arith.constant 3 : i32
+  %b = arith.constant 7 : i32
+  scf.for %n = %c0 to %c4 step %c1 {{
+    func.call @run(%n, %a, %b) : (index, i32, i32) -> ()
+  }}
+  return
+}}"""
