@@ -10,7 +10,8 @@ from whycopy.analysis import analyze_sources
 from whycopy.explanation import Explanation, explain_source
 from whycopy.files import read_source
 from whycopy.findings import FileReport
-from whycopy.folds.rewriter import FoldResult, fold_source
+from whycopy.folds.guard import fold_guarded
+from whycopy.folds.rewriter import FoldResult
 from whycopy.frontend.source import Source
 from whycopy.options import Options
 
@@ -29,6 +30,13 @@ def explain(mlir: str | Path, options: Options | None = None, *, line: int | Non
     return explain_source(_source(mlir), line, options or Options())
 
 
-def fold(mlir: str | Path, options: Options | None = None, *, only: Iterable[str] = ()) -> FoldResult:
-    """The text with every proven fold applied. No file is written. Raises InputError if any chunk does not parse."""
-    return fold_source(_source(mlir), folds.select(only), options or Options())
+def fold(
+    mlir: str | Path, options: Options | None = None, *, only: Iterable[str] = (), skip: Iterable[str] = ()
+) -> FoldResult:
+    """The text with every proven fold applied. No file is written.
+
+    `only` and `skip` take one name or several. Raises InputError if any chunk does not parse, FoldError if a fold
+    goes wrong, and ValueError for a name that no fold has.
+    """
+    chosen = folds.select(*([names] if isinstance(names, str) else names for names in (only, skip)))
+    return fold_guarded(_source(mlir), chosen, options or Options())

@@ -12,7 +12,8 @@ from whycopy import folds, wording
 from whycopy.cli import console
 from whycopy.cli.shared_options import with_options
 from whycopy.files import STANDARD_INPUT, expand, read_source, replace_text
-from whycopy.folds.rewriter import FoldError, FoldResult, fold_source
+from whycopy.folds.guard import Verifier, fold_guarded
+from whycopy.folds.rewriter import FoldError, FoldResult
 from whycopy.frontend.source import InputError
 from whycopy.options import Options
 from whycopy.reports.explanation import render_group
@@ -27,6 +28,10 @@ def fold(
     diff: Annotated[bool, typer.Option("--diff", help="Print a unified diff.")] = False,
     check: Annotated[bool, typer.Option("--check", help="Change nothing; exit 1 if a fold applies.")] = False,
     only: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Apply only this fold. Repeatable.")] = None,
+    skip: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Leave this fold out. Repeatable.")] = None,
+    verify: Annotated[
+        str | None, typer.Option(metavar="PATH-TO-mlir-opt", help="Have this compiler verify each result first.")
+    ] = None,
     explain: Annotated[bool, typer.Option("--explain", help="Show what proves or refuses each candidate.")] = False,
 ) -> None:
     """Apply the proven folds. Without --write, --diff or --check, print the result for one file."""
@@ -37,18 +42,21 @@ def fold(
     if write and (check or STANDARD_INPUT in files):
         console.fail("--write cannot be used with --check" if check else "--write needs a file, not standard input")
     try:
-        chosen = folds.select(name for names in only or () for name in names.split(","))
+        chosen = folds.select(_names(only), _names(skip))
+        verifier = None if verify is None else Verifier(verify, options)
     except ValueError as error:
         console.fail(str(error))
 
     status = 0
     for path in files:
         try:
-            result = fold_source(read_source(path), chosen, options)
+            result = fold_guarded(read_source(path), chosen, options)
+            if verifier and (result.changed or prints_program):
+                verifier.check(result)
             if write and result.changed:
                 replace_text(result.source, result.text)
         except (InputError, FoldError) as error:
-            console.show_error(error) if isinstance(error, InputError) else console.complain(str(error))
+            _show_failure(error)
             status = console.FAILED
             continue
         # Standard output holds only the program or the diff, so that it can be piped.
@@ -61,6 +69,17 @@ def fold(
             console.write_lines([_summary(result, "applied" if write or prints_program else "would apply")], remarks)
             status = max(status, console.CHECK_FAILED if check else 0)
     raise typer.Exit(status)
+
+
+def _names(arguments: list[str] | None) -> list[str]:
+    return [name.strip() for names in arguments or () for name in names.split(",")]
+
+
+def _show_failure(error: InputError | FoldError) -> None:
+    if isinstance(error, InputError):
+        console.show_error(error)
+    else:
+        console.complain(f"{error}\nThe file is left as it was.")
 
 
 def _summary(result: FoldResult, verb: str) -> str:

@@ -208,6 +208,20 @@ def rename(uses: Iterable[Use], name: str) -> list[Edit]:
     return [Edit(use.start, use.end, name) for use in uses if use.op.form != "implicit" and use.name != name]
 
 
+def rename_mentions(text: str, uses: Iterable[Use], name: str) -> list[Edit]:
+    """`rename`, also where unknown syntax names an operand once more, as in the tied result `-> %operand`."""
+    edits = []
+    for op, alike in groupby(uses, lambda use: use.op):
+        operands = list(alike)
+        if op.form == "guessed":
+            spellings = {use.name for use in operands}
+            mentions = (item for item in _walk(own_tokens(text, op)) if item.start > op.name_start)
+            edits += [Edit(item.start, item.end, name) for item in mentions if item.value in spellings]
+        else:
+            edits += rename(operands, name)
+    return edits
+
+
 def group_members(name: str, size: int) -> list[str]:
     """How uses spell the results that `group_definition(name, size)` defines."""
     return [name] if size == 1 else [f"{name}#{index}" for index in range(size)]

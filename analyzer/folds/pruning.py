@@ -137,5 +137,7 @@ class _Pruning:
                 names |= {result: name for result, name in positions.new_names(op, dropped) if name != result.name}
         names |= {value: names.get(init, init.name) for value, init in self._replacement.items()}
         for value, name in names.items():
-            edits += printing.rename((use for use in value.uses if use not in self._released), name)
+            edits += printing.rename_mentions(
+                source.text, (use for use in value.uses if use not in self._released), name
+            )
         return edits

@@ -46,7 +46,9 @@ class _Writer:
         return [line]
 
     def structured(self, kind, scope, depth):
-        types = self.draw(st.lists(st.sampled_from([SCALAR, SCALAR, SCALAR, TENSOR]), min_size=1, max_size=4))
+        # LLVM 22, which runs the programs, forgets that a switch's result aliases the tensor that it yields.
+        choices = [SCALAR] if kind == "scf.index_switch" else [SCALAR, SCALAR, SCALAR, TENSOR]
+        types = self.draw(st.lists(st.sampled_from(choices), min_size=1, max_size=4))
         before = []
         if kind == "scf.for":
             lines = self.loop(types, scope, depth + 1)
