@@ -1,6 +1,5 @@
 """`affine`. Inline bounds and subscripts become affine maps, as in generic form."""
 
-from whycopy.frontend.cursor import Cursor
 from whycopy.frontend.dialects.scf import arms, carried_values
 from whycopy.frontend.reader import OpText, reads
 from whycopy.frontend.syntax import Item
@@ -69,24 +68,26 @@ def conditional(text: OpText) -> list[Type]:
 
 
 def _subscripts(text: OpText) -> None:
-    """`[%i + 1, symbol(%n)]`: each distinct value becomes one operand, dimensions before symbols."""
-    dimensions: dict[str, Item] = {}
-    symbols: dict[str, Item] = {}
+    """`[%i + 1, symbol(%n)]`: dimensions come before symbols.
+
+    MLIR makes one operand of a value that is named twice. Here each mention is one, so that a renaming finds them all.
+    """
+    dimensions: list[Item] = []
+    symbols: list[Item] = []
     words, stack = [], list(reversed(text.cursor.expect("[").items))
     while stack:
         item = stack.pop()
         if item.value == "symbol" and stack and len(stack[-1].items) == 1:
-            value = stack.pop().items[0]
-            symbols.setdefault(value.value, value)
-            words.append(f"s{list(symbols).index(value.value)}")
+            words.append(f"s{len(symbols)}")
+            symbols.append(stack.pop().items[0])
         elif item.type == "VALUE":
-            dimensions.setdefault(item.value, item)
-            words.append(f"d{list(dimensions).index(item.value)}")
+            words.append(f"d{len(dimensions)}")
+            dimensions.append(item)
         else:
             words.append(item.value)
             if item.type == "(":
                 stack += [Item("MARK", ")", item.end, item.end), *reversed(item.items)]
-    for item in (*dimensions.values(), *symbols.values()):
+    for item in (*dimensions, *symbols):
         text.add_operand(item)
     inputs = [
         ", ".join(f"{letter}{index}" for index in range(len(names)))
@@ -95,20 +96,19 @@ def _subscripts(text: OpText) -> None:
     text.op.attributes["map"] = f"affine_map<({inputs[0]})[{inputs[1]}] -> ({' '.join(words)})>"
 
 
-def _accessed_element(cursor: Cursor) -> Type:
-    return parse_type(cursor.type().element)
-
-
-@reads("affine.load")
+@reads("affine.load", "affine.vector_load")
 def load(text: OpText) -> list[Type]:
-    text.operand()
+    source = text.operand()
     _subscripts(text)
-    return [_accessed_element(text.colon())]
+    source.stated_type, *vector = text.colon().types()
+    return vector or [parse_type(source.stated_type.element)]
 
 
-@reads("affine.store")
+@reads("affine.store", "affine.vector_store")
 def store(text: OpText) -> list[Type]:
-    text.operands()
+    text.operand()
+    text.cursor.expect(",")
+    destination = text.operand()
     _subscripts(text)
-    text.colon().type()
+    destination.stated_type = text.colon().types()[0]
     return []
