@@ -6,14 +6,16 @@ from pathlib import Path
 
 from lark import Token
 
+from whycopy.engines.checks import Types, check_grounded, check_plan, check_terms, check_types
 from whycopy.engines.rules import Clause, Column, Relation, Rules
-from whycopy.engines.syntax import Node, Statement, aggregated, bodies, needs_and_binds, read_statements, variables
+from whycopy.engines.syntax import Node, Statement, aggregated, bodies, read_statements
 from whycopy.engines.translate import to_clingo
 
 _LARGEST_NUMBER = 2**31 - 1
 _KEYWORDS = """as autoinc band bnot bor brie bshl bshr bshru btree btree_delete bxor cat contains count debug_delta
     eqrel false inline input land limitsize lnot lor lxor magic match max mean min nil no_inline no_magic ord output
-    overridable printsize range strlen substr sum to_float to_number to_string to_unsigned true"""
+    overridable printsize range strlen substr sum to_float to_number to_string to_unsigned true
+    __FILE__ __INCL__ __LINE__"""
 _RESERVED = frozenset(_KEYWORDS.split())
 
 
@@ -21,25 +23,22 @@ def load(paths: list[Path]) -> Rules:
     seen: set[Path] = set()
     statements = [statement for path in paths for statement in read_statements(path, seen)]
     rules = Rules([], {}, [])
-    is_symbol = {"number": False, "symbol": True}
+    types = Types()
     for statement in statements:
         _check_tokens(statement)
         if statement.node.data in ("subtype", "union"):
-            name, *bases = statement.node.children
-            if unknown := [base for base in bases if base not in is_symbol]:
-                raise statement.error(unknown[0], f"unknown type `{unknown[0]}`")
-            is_symbol[str(name)] = is_symbol[bases[0]]
+            types.declare(statement)
             rules.types.append(statement.text)
     for statement in statements:
         if statement.node.data == "declaration":
-            _declare(rules, statement, is_symbol)
+            _declare(rules, statement, types)
     for statement in statements:
         if statement.node.data == "directive":
             kind, *names = statement.node.children
             if kind == ".input":
                 raise statement.error(kind, "`.input` is not needed: whycopy supplies the facts")
             rules.outputs += [_relation(rules, statement, name).name for name in names]
-    _add_clauses(rules, [statement for statement in statements if statement.node.data == "clause"])
+    _add_clauses(rules, [statement for statement in statements if statement.node.data == "clause"], types)
     return rules
 
 
@@ -47,20 +46,24 @@ def _check_tokens(statement: Statement) -> None:
     for token in statement.node.scan_values(lambda child: isinstance(child, Token)):
         if token.type == "NAME" and token in _RESERVED:
             raise statement.error(token, f"`{token}` is a keyword of Soufflé")
+        if token.type == "NAME" and token == "_" and statement.node.data != "clause":
+            raise statement.error(token, "`_` is not a name")
         if token.type == "NUMBER" and (len(token) > 10 or int(token) > _LARGEST_NUMBER):
             raise statement.error(token, "a `number` has 32 bits")
 
 
-def _declare(rules: Rules, statement: Statement, is_symbol: dict[str, bool]) -> None:
+def _declare(rules: Rules, statement: Statement, types: Types) -> None:
     doc, name, *columns = statement.node.children
     if name in rules.relations:
         raise statement.error(name, f"`{name}` is already declared in {rules.relations[name].file}")
     summary = " ".join((doc or "")[3:-2].split())
     relation = rules.relations[str(name)] = Relation(str(name), [], summary, statement.file, statement.text)
     for column_name, type in (column.children for column in columns):
-        if type not in is_symbol:
+        if type not in types.members:
             raise statement.error(type, f"unknown type `{type}`; a column is a `number`, a `symbol` or a `.type`")
-        relation.columns.append(Column(str(column_name), str(type), is_symbol[type]))
+        if any(column.name == column_name for column in relation.columns):
+            raise statement.error(column_name, f"`{name}` already has a column `{column_name}`")
+        relation.columns.append(Column(str(column_name), str(type), types.is_symbol(type)))
 
 
 def _relation(rules: Rules, statement: Statement, name: Token) -> Relation:
@@ -73,14 +76,17 @@ def _names(literals: list[Node]) -> list[Token]:
     return [atom.children[0] for literal in literals for atom in literal.find_data("atom")]
 
 
-def _add_clauses(rules: Rules, statements: list[Statement]) -> None:
+def _add_clauses(rules: Rules, statements: list[Statement], types: Types) -> None:
     added = []
     for statement in statements:
         head = statement.node.children[0]
         relation = _relation(rules, statement, head.children[0])
         for literals in bodies(statement.node):
-            _check_types(rules, statement, [head, *literals])
-            _check_grounded(statement, head, literals)
+            for name in _names(literals):
+                _relation(rules, statement, name)
+            check_types(statement, head, literals, rules.relations, types)
+            check_terms(statement, head, literals)
+            check_grounded(statement, head, literals)
             needs = [str(literal.children[0]) for literal in literals if literal.data == "atom"]
             added.append((statement, relation, len(relation.clauses), literals))
             relation.clauses.append(
@@ -92,49 +98,19 @@ def _add_clauses(rules: Rules, statements: list[Statement]) -> None:
         for name in _names([literal for literal in literals if literal.data != "atom"]):
             if name in recursive:
                 raise statement.error(name, f"`{relation.name}` negates or aggregates `{name}`, which depends on it")
+        check_plan(statement, literals, recursive)
+        for aggregate in (literal for literal in literals if literal.data == "aggregate"):
+            _project_wildcards(aggregate)
         text = to_clingo(statement.node.children[0], literals, rules, set(map(str, recursive)), number)
         relation.clauses[position] = relation.clauses[position]._replace(text=text)
 
 
-def _check_types(rules: Rules, statement: Statement, nodes: list[Node]) -> None:
-    is_symbol: dict[str, bool] = {}
+def _project_wildcards(aggregate: Node) -> None:
+    """Over several atoms, Soufflé aggregates the distinct values of the named variables, and not whole rows.
 
-    def kind(term: Node, default: bool) -> bool:
-        first = term.children[0]
-        if term.data == "variable":
-            return default if first == "_" else is_symbol.setdefault(first, default)
-        return bool(term.data == "constant" and first.type == "STRING")
-
-    for atom in (atom for node in nodes for atom in node.find_data("atom")):
-        name, *terms = atom.children
-        columns = _relation(rules, statement, name).columns
-        if len(terms) != len(columns):
-            listed = ", ".join(column.name for column in columns)
-            raise statement.error(name, f"`{name}` has {len(columns)} columns ({listed}), not {len(terms)}")
-        for term, column in zip(terms, columns, strict=True):
-            if kind(term, column.is_symbol) != column.is_symbol:
-                wanted = "a symbol" if column.is_symbol else "a number"
-                raise statement.error(term, f"the column `{column.name}` of `{name}` takes {wanted}")
-    for node in (inner for outer in nodes for inner in outer.iter_subtrees()):
-        numeric = node.data in ("operation", "negative", "extremum")
-        if numeric or (node.data == "comparison" and node.children[1] not in ("=", "!=")):
-            for term in node.children:
-                if not isinstance(term, Token) and kind(term, False):
-                    raise statement.error(term, "a symbol has no order and no arithmetic")
-        if node.data == "aggregate" and any(inner.data in ("aggregate", "disjunction") for inner in aggregated(node)):
-            raise statement.error(node, "an aggregate may hold neither another aggregate nor a disjunction")
-
-
-def _check_grounded(statement: Statement, head: Node, literals: list[Node]) -> None:
-    bound: set[str] = set()
-    for literal in literals * len(literals):
-        needs, binds = needs_and_binds(literal, [head, *literals], bound)
-        bound |= binds if needs <= bound or literal.data == "atom" else set()
-    for node in (head, *literals):
-        if node.data in ("comparison", "atom") and (node is head or node.data == "comparison"):
-            for wildcard in node.scan_values(lambda token: token == "_"):
-                raise statement.error(wildcard, "`_` may stand only in an atom of the body")
-        needed = set(variables(node)) if node is head else needs_and_binds(node, [head, *literals], bound)[0]
-        for name in variables(node):
-            if name in needed - bound:
-                raise statement.error(name, f"nothing gives `{name}` a value: it must occur in a positive atom")
+    As a constant, `_` is no part of what the translation counts, and clingo reads it as its own wildcard.
+    """
+    atoms = [literal for literal in aggregated(aggregate) if literal.data == "atom"]
+    for term in (term for atom in atoms for term in atom.children[1:] if len(atoms) > 1):
+        if term.data == "variable" and term.children[0] == "_":
+            term.data = "constant"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from functools import cache
 from importlib.resources import files
 from itertools import product
@@ -45,22 +46,32 @@ def read_statements(path: Path, seen: set[Path]) -> list[Statement]:
         return []
     seen.add(path.resolve())
     try:
-        text = path.read_text(encoding="utf-8", errors="replace")
+        text = path.read_text(encoding="utf-8-sig", errors="replace")
         tree: Node = _parser().parse(text)
     except OSError as error:
         raise RuleError(f"{path}: {error.strerror}") from None
     except UnexpectedInput as error:
         token = error.token if isinstance(error, UnexpectedToken) else text[error.pos_in_stream or 0]
-        found = f"`{token}`" if token else "the end of the file"
-        cause = f"did not expect {found}; docs/rules.md lists the part of Soufflé's language that whycopy runs"
+        cause = (
+            f"did not expect {_described(token)}; docs/rules.md lists the part of Soufflé's language that whycopy runs"
+        )
         raise RuleError(f"{path}:{error.line}:{error.column}: {cause}") from None
     statements = []
     for node in tree.children:
         if node.data == "include":
-            statements += read_statements(path.parent / node.children[0].strip('"'), seen)
+            included = path.parent / node.children[0].strip('"')
+            if not os.path.isfile(included):
+                raise Statement(path, node, "").error(node.children[0], f"there is no file {included}")
+            statements += read_statements(included, seen)
         elif node.data != "once":
             statements.append(Statement(path, node, text[node.meta.start_pos : node.meta.end_pos]))
     return statements
+
+
+def _described(token: str) -> str:
+    if not token:
+        return "the end of the file"
+    return f"`{token}`" if token.isprintable() else ascii(str(token))
 
 
 def bodies(clause: Node) -> list[list[Node]]:
