@@ -1,5 +1,6 @@
 """What `analyze` says about folds: where one applies, and which findings it would end."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -8,14 +9,14 @@ from whycopy.diagnosis.places import Places
 from whycopy.engines import Table
 from whycopy.findings import Finding
 from whycopy.folds import all_folds
-from whycopy.folds.judge import judge, possible_in
+from whycopy.folds.judge import judge, promising
 from whycopy.folds.verdicts import available_finding
 
 
 def solve_with_folds(decisions: Decisions, outputs: Sequence[str]) -> dict[str, Table]:
     """`outputs`, and in the same run of the rules all that `with_folds` needs."""
-    possible = possible_in(decisions.program, all_folds().values())
-    wanted = [*outputs, *(("legal", "removes") if possible else ())]
+    possible = promising(decisions, all_folds().values())
+    wanted = [*outputs, *(("legal", "removes", "common_cause") if possible else ())]
     return judge(decisions.solver, possible, wanted, **decisions.facts) if wanted else {}
 
 
@@ -28,6 +29,11 @@ def with_folds(found: list[tuple[int, Finding]], tables: dict[str, Table], place
         else (entity, finding)
         for entity, finding in found
     ]
+    causes = {(name, site): cause for name, site, cause in tables.get("common_cause", ())}
+    alike = defaultdict(list)
+    for name, site in tables.get("legal", ()):
+        alike[name, causes.get((name, site), site)].append(site)
     return cured + [
-        (site, available_finding(all_folds()[name], site, places)) for name, site in tables.get("legal", ())
+        (first, available_finding(all_folds()[name], first, places, len(others)))
+        for (name, _), (first, *others) in alike.items()
     ]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+from whycopy.decisions import Decisions
 from whycopy.engines import Table
 from whycopy.folds.edits import Rewrite
 from whycopy.frontend.program import Program
@@ -26,6 +27,11 @@ class Fold:
     """Each reason in `refused` and `proof`, as a label for its witness."""
     answers: Callable[[Solver], dict[str, Table]] | None = None
     """Facts that answer the questions of arithmetic which the fold's rules ask."""
+    may_pay: Callable[[Decisions], bool] | None = None
+    """Marks a fold whose only purpose is to lower costs: a quick look at the decisions, like `may_apply`.
+
+    Its rules may use `out_of_place`, and its rewrites are kept only where the analysis of their result shows a gain.
+    """
 
     @property
     def rule_file(self) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from whycopy.decisions import Decisions
 from whycopy.engines import Table
 from whycopy.folds import all_folds
 from whycopy.folds.base import Fold
@@ -11,6 +12,11 @@ from whycopy.solver import Solver
 
 def possible_in(program: Program, folds: Iterable[Fold]) -> list[Fold]:
     return [fold for fold in folds if fold.may_apply(program)]
+
+
+def promising(decisions: Decisions, folds: Iterable[Fold]) -> list[Fold]:
+    """`possible_in`, less the folds that have nothing to gain under these decisions."""
+    return [fold for fold in possible_in(decisions.program, folds) if not fold.may_pay or fold.may_pay(decisions)]
 
 
 def judge(solver: Solver, folds: Sequence[Fold], outputs: Sequence[str], **given: Table) -> dict[str, Table]:
