@@ -3,13 +3,34 @@
 from collections.abc import Iterator, Sequence
 
 from whycopy.engines import Table
+from whycopy.folds import positions, printing
 from whycopy.folds.base import Fold
 from whycopy.folds.edits import Edit, Rewrite, move_below
+from whycopy.frontend.ir import Operation
 from whycopy.frontend.program import Program
 
 
 def _may_apply(program: Program) -> bool:
-    return any(result.type.kind == "tensor" for loop in program.named("scf.for") for result in loop.results)
+    ends = (end for loop in program.named(positions.LOOP) for end in positions.yields(loop))
+    writers = (use.value.producer for end in ends for use in end.operands if use.value.type.kind == "tensor")
+    return any(op and op.name.startswith(("vector.transfer_write", "linalg.")) for op in writers)
+
+
+def _avoid_clashes(program: Program, writer: Operation, anchor: Operation) -> Iterator[Edit]:
+    """Rename the values inside `writer` whose names the operations that it moves past define."""
+    blocks = [block for region in writer.regions for block in region.blocks]
+    passed = (op for op in writer.block.operations if writer.id < op.id <= anchor.id) if blocks else ()
+    taken = {result.name.partition("#")[0] for op in passed for result in op.results}
+    while blocks:
+        block = blocks.pop()
+        blocks += (inner for op in block.operations for region in op.regions for inner in region.blocks)
+        groups = [group for op in block.operations for group in printing.result_groups(op)]
+        for group in (*([argument] for argument in block.arguments), *groups):
+            if (old := group[0].name.partition("#")[0]) in taken:
+                new = printing.fresh_names(program, writer).fresh(old)
+                yield Edit(group[0].start, group[0].end, new)
+                for value, name in zip(group, printing.group_members(new, len(group)), strict=True):
+                    yield from printing.rename(value.uses, name)
 
 
 def _rewrite(program: Program, sites: Sequence[int], tables: dict[str, Table]) -> Iterator[Rewrite]:
@@ -20,7 +41,8 @@ def _rewrite(program: Program, sites: Sequence[int], tables: dict[str, Table]) -
         writer, redirect = destination.op, Edit(destination.start, destination.end, program.value(site).name)
         if site in anchors:
             anchor, text = program.operation(anchors[site]), program.chunk_of(site).source.text
-            yield Rewrite(site, move_below(text, writer, anchor, [redirect]), [(anchor.start, anchor.name_end)])
+            changes = [redirect, *_avoid_clashes(program, writer, anchor)]
+            yield Rewrite(site, move_below(text, writer, anchor, changes), [(anchor.start, anchor.name_end)])
         else:
             yield Rewrite(site, [redirect], [(writer.start, writer.name_end)])
 

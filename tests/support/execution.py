@@ -53,6 +53,15 @@ def outputs(programs, bufferize=""):
     return [part.strip() for part in printed.split(_END)[:-1]]
 
 
+def _outputs_or_none(programs):
+    """`outputs`, with None for each program that is rejected or crashes."""
+    try:
+        return outputs(programs)
+    except ChildProcessError:
+        half = len(programs) // 2
+        return _outputs_or_none(programs[:half]) + _outputs_or_none(programs[half:]) if half else [None]
+
+
 def examples(strategy, count, first_seed=0):
     """Up to `count` distinct values of a Hypothesis strategy, the same for the same seed."""
     drawn = {}
@@ -78,6 +87,6 @@ def differential(fold, programs):
     text = whycopy.fold(_SEPARATOR.join(programs), only=[fold]).text
     assert not whycopy.fold(text, only=[fold]).changed, f"a second run of {fold} changes its own result"
     folded = text.split(_SEPARATOR)
-    printed = zip(programs, folded, outputs(programs), outputs(folded), strict=True)
+    printed = zip(programs, folded, outputs(programs), _outputs_or_none(folded), strict=True)
     wrong = [(before, after) for before, after, old, new in printed if old != new or not old]
     return sum(before != after for before, after in zip(programs, folded, strict=True)), wrong

@@ -1,0 +1,194 @@
+from dataclasses import replace
+
+import pytest
+
+import whycopy
+from tests.support.execution import MLIR_OPT, needs_llvm
+from tests.support.reading import invoke
+from whycopy.folds import all_folds
+from whycopy.folds.edits import Edit, Rewrite
+
+BEFORE = """\
+func.func @f(%n: index, %x: i8) -> i8 {
+  %r = scf.for %i = %n to %n step %n iter_args(%a = %x) -> (i8) {
+    vector.print %a : i8
+    scf.yield %a : i8
+  }
+  return %r : i8
+}
+"""
+AFTER = """\
+func.func @f(%n: index, %x: i8) -> i8 {
+  scf.for %i = %n to %n step %n {
+    vector.print %x : i8
+  }
+  return %x : i8
+}
+"""
+
+
+@pytest.fixture
+def file(tmp_path):
+    path = tmp_path / "a.mlir"
+    path.write_text(BEFORE)
+    return path
+
+
+@pytest.fixture
+def rewrite_with(monkeypatch):
+    """Give `iter-args` another rewrite."""
+    return lambda rewrite: monkeypatch.setitem(
+        all_folds(), "iter-args", replace(all_folds()["iter-args"], rewrite=rewrite)
+    )
+
+
+def replacing_all_with(text):
+    return lambda program, sites, tables: [Rewrite(sites[0], [Edit(0, len(BEFORE), text)])]
+
+
+def test_standard_output_holds_only_the_result(file):
+    result = invoke("fold", "--explain", file)
+    assert (result.exit_code, result.stdout, file.read_text()) == (0, AFTER, BEFORE)
+    assert f"{file}: applied iter-args (1 time)\n" in result.stderr
+
+
+def test_standard_input():
+    assert invoke("fold", "-", input=BEFORE).stdout == AFTER
+
+
+def test_write_keeps_line_ends_odd_bytes_and_the_mode(file):
+    def saved(text):
+        return b"\xef\xbb\xbf// caf\xe9\r\n" + text.rstrip().replace("\n", "\r\n").encode()
+
+    file.write_bytes(saved(BEFORE))
+    file.chmod(0o640)
+    assert invoke("fold", "--write", file).exit_code == 0
+    assert (file.read_bytes(), file.stat().st_mode & 0o777) == (saved(AFTER), 0o640)
+
+
+def test_write_does_not_touch_a_file_without_a_fold(file):
+    file.write_text(AFTER)
+    inode = file.stat().st_ino
+    result = invoke("fold", "--write", file)
+    assert (result.exit_code, result.output, file.stat().st_ino) == (0, "", inode)
+
+
+def test_diff(file):
+    result = invoke("fold", "--diff", file)
+    header, body = result.stdout.splitlines()[:3], result.stdout.splitlines(keepends=True)[3:]
+    assert header == [f"--- {file}", f"+++ {file}", "@@ -1,7 +1,6 @@"]
+    assert ["".join(line[1:] for line in body if line[0] != other) for other in "+-"] == [BEFORE, AFTER]
+    assert (result.exit_code, file.read_text()) == (0, BEFORE)
+
+
+@pytest.mark.parametrize(("text", "status"), [(BEFORE, 1), (AFTER, 0)])
+def test_check(file, text, status):
+    file.write_text(text)
+    result = invoke("fold", "--check", file)
+    assert (result.exit_code, "would apply iter-args" in result.stdout, file.read_text()) == (
+        status,
+        bool(status),
+        text,
+    )
+
+
+@pytest.mark.parametrize(
+    ("only", "skip", "expected"),
+    [
+        (["iter-args"], [], AFTER),
+        (["dead-results"], [], BEFORE),
+        (["dead-results", "iter-args"], [], AFTER),
+        ([], ["dead-results"], AFTER),
+        ([], ["dead-results", "iter-args"], BEFORE),
+        (["iter-args"], ["iter-args"], BEFORE),
+    ],
+)
+def test_only_and_skip(file, only, skip, expected):
+    flags = [*(f"--only={name}" for name in only), *([f"--skip={', '.join(skip)}"] if skip else [])]
+    assert invoke("fold", *flags, file).stdout == expected
+    assert whycopy.fold(file, only=only, skip=skip).text == expected
+
+
+def test_explain_shows_the_proof_or_the_refusal_at_its_line(file):
+    assert "4 |     scf.yield %a : i8\n" in invoke("fold", "--check", "--explain", file).stdout
+    file.write_text(BEFORE.replace("%x: i8", "%x: i8, %y: i8").replace("yield %a", "yield %y"))
+    assert "is refused for `%a` of this `scf.for`: differs-at-zero-trips" in invoke("fold", "--explain", file).stderr
+    file.write_text(AFTER)
+    assert "no fold has a candidate here" in invoke("fold", "--explain", file).stderr
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        (["--skip", "iter_args"], "there is no fold `iter_args`; the folds are loop-destination, iter-args"),
+        (["--only", "all"], "there is no fold `all`"),
+        (["--write", "--check"], "--write cannot be used with --check"),
+        (["--write", "-"], "--write needs a file"),
+        (["-"], "several results cannot share standard output"),
+        (["--write", "--verify", "no-such-mlir-opt"], "`no-such-mlir-opt` is not an executable file"),
+    ],
+)
+def test_bad_usage(file, flags, cause):
+    result = invoke("fold", *flags, file)
+    assert (result.exit_code, result.stdout, file.read_text()) == (2, "", BEFORE)
+    assert cause in result.stderr
+
+
+def test_a_broken_file_is_left_whole_and_the_others_are_folded(file):
+    broken, text = file.with_name("0.mlir"), f"{BEFORE}// -----\nfunc.func @g("
+    broken.write_text(text)
+    result = invoke("fold", "--write", file.parent)
+    assert (result.exit_code, broken.read_text(), file.read_text()) == (2, text, AFTER)
+    assert f"{broken}:9:13: error" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("rewrite", "cause"),
+    [
+        (replacing_all_with("func.func @f("), "does not parse"),
+        (lambda *_: [][0], "a fold failed halfway (IndexError"),
+        (lambda _, sites, __: [Rewrite(sites[0], [Edit(0, 5, ""), Edit(3, 8, "")])], "edits overlap"),
+    ],
+)
+def test_a_faulty_fold_leaves_the_file(file, rewrite_with, rewrite, cause):
+    rewrite_with(rewrite)
+    result = invoke("fold", "--write", file)
+    assert (result.exit_code, result.stdout, file.read_text()) == (2, "", BEFORE)
+    assert cause in result.stderr
+    with pytest.raises(whycopy.FoldError):
+        whycopy.fold(file)
+
+
+@needs_llvm
+def test_verify_accepts_chunks_unregistered_dialects_and_a_byte_order_mark(file):
+    template = '\ufeff{0}// -----\n{0}"x.y"() : () -> ()\n'
+    file.write_bytes(template.format(BEFORE).encode())
+    assert invoke("fold", "--write", "--verify", MLIR_OPT, file).exit_code == 0
+    assert file.read_bytes() == template.format(AFTER).encode()
+
+
+@needs_llvm
+@pytest.mark.parametrize("flags", [[], ["--write"], ["--diff"], ["--check"]])
+def test_verify_stops_an_invalid_result(file, rewrite_with, flags):
+    rewrite_with(replacing_all_with(AFTER.replace("return %x : i8", "return")))
+    result = invoke("fold", "--verify", MLIR_OPT, *flags, file)
+    assert (result.exit_code, result.stdout, file.read_text()) == (2, "", BEFORE)
+    assert f"accepts the input, but rejects the result:\n{file} (folded):5:3: error" in result.stderr
+
+
+@needs_llvm
+def test_verify_says_if_the_input_was_already_invalid(file):
+    file.write_text(BEFORE.replace("-> i8 {", "-> i16 {"))
+    result = invoke("fold", "--verify", MLIR_OPT, file)
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert f"already rejects the input, before any fold:\n{file}:6:3: error" in result.stderr
+
+
+@pytest.mark.parametrize(("script", "cause"), [("#!/bin/sh\nexit 3\n", "status 3"), ("no program", "cannot run")])
+def test_verify_with_a_program_that_does_not_work(file, script, cause):
+    program = file.with_name("opt")
+    program.write_text(script)
+    program.chmod(0o755)
+    result = invoke("fold", "--write", "--verify", program, file)
+    assert (result.exit_code, file.read_text()) == (2, BEFORE)
+    assert cause in result.stderr
