@@ -11,7 +11,7 @@ from whycopy.engines import Table
 from whycopy.findings import Cost, Footprint
 from whycopy.frontend import attributes
 from whycopy.frontend.ir import Block, Operation
-from whycopy.lifetimes import Lifetime, Lifetimes, peak
+from whycopy.lifetimes import Lifetimes, peak
 
 RELATIONS = ["inserted_allocation", "inserted_copy", "first_holder", "lives_on_in", "detached_use"]
 TRIGGER = "may_cost_in_place"
@@ -33,7 +33,8 @@ class _Ledger:
     allocations: list[Cost] = field(default_factory=list)
     copies: list[Cost] = field(default_factory=list)
     identical_view_copies: int = 0
-    lifetimes: list[Lifetime] = field(default_factory=list)
+    buffers: list[tuple[int, Operation, int]] = field(default_factory=list)
+    """The site, operation and bytes of each allocation."""
 
 
 def tally(decisions: Decisions, tables: dict[str, Table], places: Places) -> dict[Operation, Footprint]:
@@ -51,22 +52,22 @@ def tally(decisions: Decisions, tables: dict[str, Table], places: Places) -> dic
         _, loops, runs = places.surroundings(op.block)
         return ledgers[owners.get(op.block, op)], op, Cost(allocations, copies, type.bytes, type.text, loops, runs)
 
-    lifetimes = Lifetimes(decisions, tables)
     for site, value, _ in tables["inserted_allocation"]:
         ledger, op, cost = entry(site, value, 1, 0)
         ledger.allocations.append(cost)
-        ledger.lifetimes.append(Lifetime(op.id, lifetimes.end(site, op), cost.bytes or 0))
+        ledger.buffers.append((site, op, cost.bytes or 0))
     for use, value, why in tables["inserted_copy"]:
         ledger, _, cost = entry(use, value, 0, 1)
         if why == "identical-views":
             ledger.identical_view_copies += 1
         else:
             ledger.copies.append(cost)
-    return {op: _footprint(op, ledgers[op], places) for op in sorted(ledgers, key=lambda op: op.id)}
+    lifetimes = Lifetimes(decisions, tables)
+    return {op: _footprint(op, ledgers[op], lifetimes, places) for op in sorted(ledgers, key=lambda op: op.id)}
 
 
-def _footprint(function: Operation, ledger: _Ledger, places: Places) -> Footprint:
-    peak_bytes, peak_op = peak(ledger.lifetimes)
+def _footprint(function: Operation, ledger: _Ledger, lifetimes: Lifetimes, places: Places) -> Footprint:
+    peak_bytes, peak_id = peak(lifetimes.of(ledger.buffers))
     return Footprint(
         function=attributes.symbol(function, "sym_name") if _is_function(function.name) else "",
         line=places.line(function),
@@ -76,7 +77,7 @@ def _footprint(function: Operation, ledger: _Ledger, places: Places) -> Footprin
         allocated_bytes=sum(cost.allocated_bytes for cost in ledger.allocations),
         copied_bytes=sum(cost.copied_bytes for cost in ledger.copies),
         peak_bytes=peak_bytes,
-        peak_line=places.line(places.program.operation(peak_op)) if peak_bytes else None,
+        peak_line=places.line(places.program.entity(peak_id)) if peak_bytes else None,
         exact=all(None not in (cost.bytes, cost.runs) for cost in (*ledger.allocations, *ledger.copies)),
     )
 

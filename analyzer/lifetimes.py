@@ -8,13 +8,15 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
+from heapq import heappop, heappush
 from typing import NamedTuple
 
 from whycopy.decisions import Decisions
 from whycopy.engines import Table
-from whycopy.frontend.ir import Block, Operation, Use
+from whycopy.frontend.ir import Block, Operation, Region, Use
 
-_ONE_ARM_AT_MOST_ONCE = ("scf.if", "scf.index_switch", "scf.execute_region", "affine.if")
+_BRANCHING = ("scf.if", "scf.index_switch", "affine.if")
+_RUN_AT_MOST_ONCE = (*_BRANCHING, "scf.execute_region", "vector.mask")
 
 
 class Lifetime(NamedTuple):
@@ -45,9 +47,45 @@ class Lifetimes:
         for site, value in tables["first_holder"]:
             self._first_holders[site].append(value)
 
-    def end(self, site: int, op: Operation) -> int:
-        """The last id at which the buffer that is allocated for `site`, in `op`, is needed."""
-        return max([op.last, *(self._ends[value] for value in self._first_holders.get(site, ()))])
+    def of(self, allocations: Iterable[tuple[int, Operation, int]]) -> list[Lifetime]:
+        """From the site, operation and bytes of each allocation in one function.
+
+        Only one arm of a branching operation runs, so after it the largest arm's buffers stand for those of all arms.
+        """
+        found: list[Lifetime] = []
+        escaping: dict[Operation, dict[Region, list[Lifetime]]] = {}
+        waiting: list[int] = []
+
+        def place(lifetime: Lifetime, block: Block) -> None:
+            arm = self._arms.get(block)
+            if arm is None or arm.op is None or lifetime.last <= arm.op.last:
+                found.append(lifetime)
+                return
+            found.append(lifetime._replace(last=arm.last))
+            if arm.op not in escaping:
+                escaping[arm.op] = defaultdict(list)
+                heappush(waiting, -arm.op.id)
+            escaping[arm.op][arm].append(lifetime)
+
+        for site, op, size in allocations:
+            ends = (self._ends[value] for value in self._first_holders.get(site, ()))
+            place(Lifetime(op.id, max([op.last, *ends]), size), op.block)
+        while waiting:
+            op = self._program.operation(-heappop(waiting))
+            arms = escaping[op].values()
+            size = max(sum(each.bytes for each in arm) for arm in arms)
+            place(Lifetime(op.last + 1, max(each.last for arm in arms for each in arm), size), op.block)
+        return found
+
+    @cached_property
+    def _arms(self) -> dict[Block, Region]:
+        """The innermost arm of a branching operation around each block."""
+        arms: dict[Block, Region] = {}
+        for block in self._program.blocks:
+            op = block.region.op
+            if op and (arm := block.region if op.name in _BRANCHING else arms.get(op.block)):
+                arms[block] = arm
+        return arms
 
     @cached_property
     def _ends(self) -> dict[int, int]:
@@ -58,7 +96,7 @@ class Lifetimes:
         while stack:
             if (value := stack.pop()) not in own:
                 uses = [use for use in self._program.value(value).uses if use.id not in self._detached]
-                own[value] = max(map(self._needed_until, uses), default=0)
+                own[value] = self._needed_until(uses) if uses else 0
                 for taker in (taker for use in uses for taker in self._takers(use.id)):
                     givers[taker].append(value)
                     stack.append(taker)
@@ -77,19 +115,20 @@ class Lifetimes:
             return ()
         return [self._handed_on[use]] if use in self._handed_on else self._replay.aliases.get(use, ())
 
-    def _needed_until(self, use: Use) -> int:
-        """The end of the using operation, or of the outermost loop that repeats it but not the definition."""
+    def _needed_until(self, uses: list[Use]) -> int:
+        """The end of the last user, or of the outermost loop that repeats it but not the definition."""
         # An out-of-place operand is copied before its operation runs.
-        end = use.op.id if use.id in self._replay.out_of_place else use.op.last
+        end = max(use.op.id if use.id in self._replay.out_of_place else use.op.last for use in uses)
+        use = max(uses, key=lambda use: use.id)
         block, defined = use.op.block, use.value.id
         while True:
             if (cycle := self._cycles.get(block)) and defined < cycle[0]:
-                end = cycle[1]
+                end = max(end, cycle[1])
             parent = block.region.op
             if parent is None or block.region.id < defined <= block.region.last:
                 return end
-            if parent.name not in _ONE_ARM_AT_MOST_ONCE:
-                end = parent.last
+            if parent.name not in _RUN_AT_MOST_ONCE:
+                end = max(end, parent.last)
             block = parent.block
 
     @cached_property

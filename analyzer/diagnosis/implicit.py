@@ -62,7 +62,7 @@ class ImplicitCopies:
         remedy = advice.for_insertion(
             source, destination, whole=op.id in self._whole, from_empty=bool(maker and maker.name == "tensor.empty")
         )
-        if conflict := self._displaced.get(start):
+        if conflict := self._displaced.get(start.id):
             because = f"`{start.name}` is out of place on line {places.line(start)} ({conflict.code})"
             start_text, cause = "this is given a buffer of its own", conflict.cause or cause
             notes.append(f"the conflict behind it: {conflict.message}")
