@@ -12,11 +12,13 @@ from whycopy import folds, wording
 from whycopy.cli import console
 from whycopy.cli.shared_options import with_options
 from whycopy.files import STANDARD_INPUT, expand, read_source, replace_text
+from whycopy.findings import Footprint
 from whycopy.folds.guard import Verifier, fold_guarded
 from whycopy.folds.rewriter import FoldError, FoldResult
 from whycopy.frontend.source import InputError
 from whycopy.options import Options
 from whycopy.reports.explanation import render_group
+from whycopy.reports.summary import before_and_after
 from whycopy.reports.terminal import printable
 
 
@@ -47,6 +49,10 @@ def fold(
     except ValueError as error:
         console.fail(str(error))
 
+    # Standard output holds only the program or the diff, so that it can be piped.
+    remarks = sys.stderr if prints_program or diff else sys.stdout
+    before: list[Footprint] = []
+    after: list[Footprint] = []
     status = 0
     for path in files:
         try:
@@ -59,8 +65,6 @@ def fold(
             _show_failure(error)
             status = console.FAILED
             continue
-        # Standard output holds only the program or the diff, so that it can be piped.
-        remarks = sys.stderr if prints_program or diff else sys.stdout
         if explain:
             _explain(result, remarks)
         if prints_program or diff:
@@ -68,6 +72,10 @@ def fold(
         if result.changed:
             console.write_lines([_summary(result, "applied" if write or prints_program else "would apply")], remarks)
             status = max(status, console.CHECK_FAILED if check else 0)
+            before += result.before
+            after += result.after
+    if before or after:
+        console.write_lines([before_and_after(before, after)], remarks)
     raise typer.Exit(status)
 
 

@@ -192,3 +192,17 @@ def test_verify_with_a_program_that_does_not_work(file, script, cause):
     result = invoke("fold", "--write", "--verify", program, file)
     assert (result.exit_code, file.read_text()) == (2, BEFORE)
     assert cause in result.stderr
+
+
+@pytest.mark.parametrize(("flag", "stream"), [("--diff", "stderr"), ("--write", "stdout")])
+def test_the_remarks_end_with_the_costs_of_all_changed_files(file, flag, stream):
+    # The loop counts as writing its init, so One-Shot copies the constant.
+    text = BEFORE.replace(", %x: i8) -> i8 {", ") -> i8 {\n%x = arith.constant dense<1> : i8")
+    text = text.replace("vector.print %a : i8", "").replace("i8", "tensor<256xf32>").replace("<1>", "<1.0>")
+    for name in ("a.mlir", "b.mlir"):
+        file.with_name(name).write_text(text)
+    assert getattr(invoke("fold", flag, file.parent), stream).splitlines()[-3:] == [
+        "allocations: 2 (2 KiB) -> 0",
+        "copies:      2 (2 KiB) -> 0",
+        "peak:        1 KiB -> 0 B",
+    ]
