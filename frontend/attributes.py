@@ -8,8 +8,8 @@ from whycopy.frontend.types import split_commas
 DYNAMIC = -(2**63)
 """MLIR's mark, in a static list, for an entry that an operand gives."""
 
-_INTEGER = re.compile(r"(?<![\w.])-?\d+(?![\w.])")
-_CONSTANT = re.compile(r"(-?(?:0x[0-9A-Fa-f]+|\d+))\s*(?::\s*(?:index|[su]?i\d+))?")
+_INTEGER = re.compile(r"(?<![\w.])-?\d{1,20}(?![\w.])")
+_CONSTANT = re.compile(r"(-?(?:0x[0-9A-Fa-f]{1,64}|\d{1,80}))\s*(?::\s*(?:index|[su]?i\d+))?")
 
 
 def text(op: Operation, name: str) -> str:

@@ -101,13 +101,15 @@ class Cursor:
 
     def type(self) -> Type:
         item = self.next
-        if item.type == "(":
-            self.signature()
-        elif is_type(item):
+        if is_type(item):
             self.take()
+        elif item.type == "(":
+            # Nothing looks into a function type, and they nest.
+            self.take(), self.expect("->")
+            self.take() if self.next.type == "(" else self.type()
         else:
             raise self.expected("a type")
-        return parse_type(self.aliases.expand(item.start, self.previous.end))
+        return parse_type(self.aliases.expand(item.start, self.items[self.index - 1].end))
 
     def types(self) -> list[Type]:
         types = [self.type()]

@@ -1,173 +1,190 @@
-"""Custom syntax that no reader knows: recover its extent, operands, regions and result types from how it looks."""
+"""Custom syntax that no reader knows: recover its operands, regions, block arguments and types from how it looks."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
-from whycopy.frontend.cursor import Cursor, is_type
+from whycopy.frontend.boundaries import is_region, take_rest_of_operation
+from whycopy.frontend.cursor import is_type
 from whycopy.frontend.ir import Successor, Value
+from whycopy.frontend.names import Names
 from whycopy.frontend.reader import OpText
 from whycopy.frontend.syntax import Item
 from whycopy.frontend.types import UNKNOWN, Type, parse_type
 
-SHORT_NAMES = {
-    "module": "builtin.module",
-    "unrealized_conversion_cast": "builtin.unrealized_conversion_cast",
-    "func": "func.func",
-    "return": "func.return",
-    "call": "func.call",
-    "call_indirect": "func.call_indirect",
-    "constant": "func.constant",
-}
-"""Operations that may be written without their dialect."""
-
-_BARE_STATEMENTS = frozenset({"module", "func", "call", "call_indirect", "yield"})
-_CONTINUATIONS = frozenset({",", "=", "->", ":"})
+_NOTHING = Item("END", "", 0, 0)
+_CONVERSIONS = frozenset({"->", "to", "into", "as"})
+_DESTINATIONS = frozenset({"outs", "inits"})
 
 
-def result_list_length(cursor: Cursor) -> int:
-    """How many items a leading `%a, %b:2 =` has; 0 if none comes next."""
-    length = 0
-    while cursor.peek(length).type == "VALUE":
-        length += 3 if cursor.peek(length + 1).value == ":" and cursor.peek(length + 2).type == "NUMBER" else 1
-        if cursor.peek(length).value == "=":
-            return length + 1
-        if cursor.peek(length).value != ",":
-            break
-        length += 1
-    return 0
+class _Mention(NamedTuple):
+    """A value, a block label or a region, among the items around it."""
+
+    siblings: Sequence[Item]
+    position: int
+    opener: Item | None
+    """The item before the enclosing bracket; None outside all brackets."""
+
+    def at(self, distance: int) -> Item:
+        return _at(self.siblings, self.position + distance)
 
 
-def starts_statement(cursor: Cursor) -> bool:
-    """Whether an operation, a block or an alias definition starts here, after at least a name."""
-    item, after = cursor.next, cursor.peek(1)
-    if item.type == "END":
-        return True
-    if cursor.index and cursor.previous.value in _CONTINUATIONS:
-        return False
-    if item.type == "VALUE":
-        length = result_list_length(cursor)
-        name = cursor.peek(length)
-        named = name.type == "STRING" or (name.type == "WORD" and ("." in name.value or cursor.starts_line()))
-        return length > 0 and (named or name.value in SHORT_NAMES)
-    if item.type == "WORD":
-        if after.value == "=":
-            return False
-        if "." in item.value or item.value == "return":
-            return cursor.starts_line() or cursor.previous.type != "WORD" or is_type(cursor.previous)
-        return item.value in _BARE_STATEMENTS and cursor.starts_line()
-    if item.type == "STRING":
-        return after.type == "(" and (cursor.starts_line() or ("." in item.value and is_type(cursor.previous)))
-    if item.type == "BLOCK":
-        return cursor.peek(2 if after.type == "(" else 1).value == ":" and cursor.starts_line()
-    return item.type == "TERM" and after.value == "=" and cursor.starts_line()
+def _at(items: Sequence[Item], index: int) -> Item:
+    return items[index] if 0 <= index < len(items) else _NOTHING
 
 
-def is_region(group: Item, cursor: Cursor) -> bool:
-    """Tell a region from an attribute dictionary or a list of sizes in braces."""
-    if group.type != "{":
-        return False
-    multiline = cursor.source.text.find("\n", group.start, group.end) >= 0
-    if not group.items:
-        return multiline
-    inner = cursor.inside(Item("{", "{", group.start, group.end, group.items[:256]))
-    first, second = inner.next, inner.peek(1)
-    if first.type == "VALUE":
-        length = result_list_length(inner)
-        return length > 0 and inner.peek(length).type in ("WORD", "STRING")
-    if first.type == "WORD":
-        if second.type == "END":
-            return first.value.endswith(("return", "yield")) or (multiline and "." in first.value)
-        return second.value not in ("=", ",", ":") or (second.value == ":" and "." in first.value)
-    return first.type == "BLOCK" or (first.type == "STRING" and second.type == "(")
+def read_guessed(text: OpText, result_count: int, names: Names, bare_names: bool) -> list[Type]:
+    """`bare_names` says whether the operations that follow may leave out their dialect."""
+    items = take_rest_of_operation(text.cursor, text.op.start, bare_names)
+    guess = _Guess(text, items, names)
+    guess.read_parts(is_signature=not result_count and _is_signature(items))
+    if symbol := next((item for item in items[:3] if item.type == "SYMBOL"), None):
+        text.op.attributes["sym_name"] = symbol.value
+    return guess.result_types(result_count) if result_count else []
 
 
-def read_guessed(text: OpText, result_count: int, is_defined: Callable[[str], bool]) -> list[Type]:
-    cursor, items = text.cursor, []
-    while not starts_statement(cursor) and not (cursor.next.value == "loc" and cursor.peek(1).type == "("):
-        items.append(cursor.take())
-    mentions = list(_mentions(items, cursor))
-    has_region = any(siblings[index].type == "{" for siblings, index, _ in mentions)
-    is_signature = not result_count and any(
-        name.type == "SYMBOL" and _has_typed_values(parameters) for name, parameters in pairwise(items[:4])
+def _is_signature(items: Sequence[Item]) -> bool:
+    """`@name(%a: type)`, perhaps with keywords before the name and parameters behind it."""
+    head = [item for item in items[:6] if item.type != "<"]
+    return any(
+        name.type == "SYMBOL" and parameters.type == "(" and any(item.value == ":" for item in parameters.items)
+        for name, parameters in pairwise(head)
     )
-    arguments: dict[str, Value] = {}
-    for siblings, index, opener in mentions:
-        item = siblings[index]
-        if item.type == "{":
-            text.region(_copies(arguments), item)
-        elif item.type == "BLOCK":
-            text.op.successors += (Successor(item.value, item.start, range(0)),)
-        elif item.value in arguments or _names_tied_result(siblings, index, opener):
-            continue
-        elif (has_region or is_signature) and _declares(siblings, index, opener, has_region, is_defined):
-            arguments[item.value] = Value(item.value, _stated_type(siblings, index, cursor), item.start, item.end)
-        else:
-            text.add_operand(item)
-    if items and items[0].type == "SYMBOL":
-        text.op.attributes["sym_name"] = items[0].value
-    return _result_types(items, result_count, cursor)
 
 
-def _has_typed_values(group: Item) -> bool:
-    return group.type == "(" and any(item.value == ":" for item in group.items)
+class _Guess:
+    def __init__(self, text: OpText, items: Sequence[Item], names: Names) -> None:
+        self.text, self.items, self.names = text, items, names
+        self.arguments: dict[str, Value] = {}
+        self.operands: set[str] = set()
+        self.destinations: list[int] = []
 
+    def read_parts(self, is_signature: bool) -> None:
+        text, mentions = self.text, list(self._mentions())
+        has_region = any(mention.at(0).type == "{" for mention in mentions)
+        # `{}` may be an empty region, whose arguments nothing uses.
+        may_declare = has_region or is_signature or any(item.type == "{" and not item.items for item in self.items)
+        for mention in mentions:
+            item = mention.at(0)
+            if item.type == "{":
+                # The text does not say which region a name belongs to, so each gets all that are declared so far.
+                text.region([Value(old.name, old.type, old.start, old.end) for old in self.arguments.values()], item)
+            elif item.type == "BLOCK":
+                text.op.successors += (Successor(item.value, item.start, range(0)),)
+            elif self._names_tied_result(mention):
+                continue
+            elif may_declare and self._declares(mention, has_region):
+                declared = Value(item.value, self._argument_type(mention), item.start, item.end)
+                if item.value not in self.arguments or declared.type is not UNKNOWN:
+                    self.arguments[item.value] = declared
+            elif item.value not in self.arguments:
+                self.operands.add(item.value)
+                use = text.add_operand(item)
+                if mention.opener is not None and mention.opener.value in _DESTINATIONS:
+                    self.destinations.append(use.index)
+        if self.destinations:
+            text.op.attributes["outs"] = tuple(self.destinations)
 
-def _copies(arguments: dict[str, Value]) -> list[Value]:
-    """Each region gets the names declared so far, since the text does not say which region they belong to."""
-    return [Value(value.name, value.type, value.start, value.end) for value in arguments.values()]
+    def _mentions(self) -> Iterator[_Mention]:
+        stack = [_Mention(self.items, 0, None)]
+        while stack:
+            siblings, start, opener = stack.pop()
+            for index in range(start, len(siblings)):
+                item = siblings[index]
+                if item.type in ("VALUE", "BLOCK") or (
+                    item.type == "{" and _at(siblings, index - 1).value != "attributes" and self._is_region(item)
+                ):
+                    yield _Mention(siblings, index, opener)
+                elif item.items:
+                    stack += [_Mention(siblings, index + 1, opener), _Mention(item.items, 0, _at(siblings, index - 1))]
+                    break
 
+    def _is_region(self, item: Item) -> bool:
+        return is_region(item, self.text.cursor)
 
-def _mentions(items: Sequence[Item], cursor: Cursor) -> Iterator[tuple[Sequence[Item], int, Item | None]]:
-    """Each value, block label and region, as its list, its index there, and the item before that list's bracket."""
-    stack: list[tuple[Sequence[Item], int, Item | None]] = [(items, 0, None)]
-    while stack:
-        siblings, start, opener = stack.pop()
-        for index in range(start, len(siblings)):
-            item = siblings[index]
-            if item.type in ("VALUE", "BLOCK") or is_region(item, cursor):
-                yield siblings, index, opener
-            elif item.items:
-                stack += [(siblings, index + 1, opener), (item.items, 0, siblings[index - 1] if index else None)]
-                break
+    def _names_tied_result(self, mention: _Mention) -> bool:
+        """In `-> %operand` and `in %operand as type`, the value stands for a result's type."""
+        before, name, after = mention.at(-1).value, mention.at(0).value, mention.at(1).value
+        in_list = mention.opener is not None and mention.opener.value == "->" and before in ("", ",")
+        if after == "as":
+            return before in ("->", "in") or in_list
+        return (before == "->" or (in_list and after != ":")) and (name in self.operands or name in self.arguments)
 
+    def _declares(self, mention: _Mention, has_region: bool) -> bool:
+        before, item, after = mention.at(-1), mention.at(0), mention.at(1)
+        if "#" in item.value:
+            return False
+        # MLIR prints an argument as `%a: type`, and an operand as `%a : type`.
+        typed = after.value == ":" and mention.opener is not None and is_type(mention.at(2))
+        binds = after.value == "=" or before.value == "as"
+        if not self.names.value_before(item.value, self.text.op.start):
+            bare = mention.opener is None and not binds and after.value not in ("in", ",")
+            return not (bare and self.names.is_defined_later(item.value, self.text.cursor))
+        opener = mention.opener or _NOTHING
+        listed = typed and before.value in ("", ",")
+        in_signature = opener.type in ("SYMBOL", "END") and after.start == item.end
+        shadows = listed and (opener.value in ("=", "(") or in_signature)
+        return has_region and (binds or shadows)
 
-def _names_tied_result(siblings: Sequence[Item], index: int, opener: Item | None) -> bool:
-    """In `-> %operand` and `in %operand as type`, the value stands for a result's type and is no further operand."""
-    before = siblings[index - 1].value if index else ""
-    after = siblings[index + 1].value if index + 1 < len(siblings) else ""
-    listed = opener is not None and opener.value == "->" and before in ("", ",") and after != ":"
-    return before == "->" or listed or (before == "in" and after == "as")
+    def _argument_type(self, mention: _Mention) -> Type:
+        """The type that is written, or else that of the operand in `%argument = %operand` or the reverse."""
+        if mention.at(1).value == ":" and is_type(mention.at(2)):
+            return self._type(mention.at(2))
+        if mention.at(1).value == "=":
+            return self._type(mention.at(2))
+        return self._type(mention.at(-2)) if mention.at(-1).value in ("as", "->") else UNKNOWN
 
+    def _type(self, item: Item) -> Type:
+        """The type that `item` spells, or that it has if it is a value."""
+        if is_type(item):
+            return parse_type(self.text.cursor.aliases.expand(item.start, item.end, strict=False))
+        value = self.names.value_before(item.value, self.text.op.start) if item.type == "VALUE" else None
+        return value.type if value else UNKNOWN
 
-def _declares(
-    siblings: Sequence[Item], index: int, opener: Item | None, has_region: bool, is_defined: Callable[[str], bool]
-) -> bool:
-    before = siblings[index - 1].value if index else ""
-    after = siblings[index + 1].value if index + 1 < len(siblings) else ""
-    if not is_defined(siblings[index].value):
-        return True
-    shadows = after == ":" and before in ("", ",") and opener is not None and opener.value in ("=", "(")
-    return has_region and (after == "=" or before == "as" or shadows)
+    def result_types(self, count: int) -> list[Type]:
+        types = self._converted_types() or self._destination_types(count) or self._annotated_types(count)
+        return ([types[0]] * count + types)[-count:] if types else [UNKNOWN] * count
 
-
-def _stated_type(siblings: Sequence[Item], index: int, cursor: Cursor) -> Type:
-    if index + 2 < len(siblings) and siblings[index + 1].value == ":" and is_type(siblings[index + 2]):
-        return _type(siblings[index + 2], cursor)
-    return UNKNOWN
-
-
-def _type(item: Item, cursor: Cursor) -> Type:
-    return parse_type(cursor.aliases.expand(item.start, item.end, strict=False))
-
-
-def _result_types(items: Sequence[Item], count: int, cursor: Cursor) -> list[Type]:
-    """The types behind the last arrow or conversion keyword; else those behind the last colon."""
-    for marks in (("->", "to", "into", "as"), (":",)):
+    def _converted_types(self) -> list[Type]:
+        """Those behind the last arrow or conversion keyword."""
+        items = self.items
         for index in reversed(range(len(items) - 1)):
-            if items[index].value in marks:
-                listed = items[index + 1].items if items[index + 1].type == "(" else items[index + 1 :]
-                if types := [_type(item, cursor) for item in listed if is_type(item)]:
-                    return ([types[0]] * count + types)[-count:] if count else []
-    return [UNKNOWN] * count
+            mark, first = items[index].value, items[index + 1]
+            if mark in _CONVERSIONS and (first.type != "VALUE" or mark == "->"):
+                listed = first.items if first.type == "(" else items[index + 1 :]
+                if types := self._listed_types(listed, tied=mark == "->"):
+                    return types
+        return []
+
+    def _listed_types(self, items: Sequence[Item], *, tied: bool = False) -> list[Type]:
+        types = []
+        for index, item in enumerate(items):
+            if item.value in ("from", "="):
+                break
+            if is_type(item):
+                # `tensor<4xf32> in !my.buffer` is one result, of the second type.
+                types[len(types) - (_at(items, index - 1).value == "in") :] = [self._type(item)]
+            elif item.type == "VALUE" and not tied:
+                break
+            elif item.value in self.operands and _at(items, index + 1).value not in ("as", ":", "["):
+                types.append(self._type(item))
+        return types
+
+    def _destination_types(self, count: int) -> list[Type]:
+        uses = [self.text.op.operands[index] for index in self.destinations]
+        values = [self.names.value_before(use.name, self.text.op.start) for use in uses]
+        types = [value.type for value in values if value and value.type.kind == "tensor"]
+        return types if len(types) == count else []
+
+    def _annotated_types(self, count: int) -> list[Type]:
+        """Those behind the first colon that is not an attribute's own."""
+        items = self.items
+        colons = [index for index, item in enumerate(items) if item.value == ":" and is_type(_at(items, index + 1))]
+        own = [index for index in colons if _at(items, index - 1).type not in ("NUMBER", "TERM")] or colons[-1:]
+        types = self._listed_types(items[own[0] + 1 :]) if own else []
+        if count == 1 and len(types) == len(self.text.op.operands) > 1:
+            # These are the operands' types, as in `rotate %t, %n : tensor<8xf32>, index`.
+            return [type for type in types if type.kind == "tensor"] or types[:1]
+        return types

@@ -76,6 +76,8 @@ class Operation:
     id: int = 0
     last: int = 0
     """The highest id among the operands and everything nested."""
+    location_start: int = 0
+    """Where the brackets of the `loc(...)` that ends its text open; 0 if it has none."""
 
     @property
     def parent(self) -> Operation | None:
@@ -123,6 +125,8 @@ class Chunk:
     source: Source
     body: Region
     aliases: dict[str, str]
+    dump: str = ""
+    """In a compiler's log, the number and title of the dump."""
 
 
 Entity = Operation | Use | Value | Block | Region

@@ -1,5 +1,8 @@
 """Name resolution: from `%value` and `^block` to what they stand for."""
 
+from itertools import pairwise
+
+from whycopy.frontend.cursor import Cursor
 from whycopy.frontend.ir import Block, Operation, Region, Use, Value
 from whycopy.frontend.source import InputError, Source
 from whycopy.frontend.types import UNKNOWN
@@ -14,6 +17,8 @@ class Names:
         # For each open region, what each of its names hid.
         self._hidden: list[dict[str, list[Value] | None]] = []
         self._open_blocks: set[Block] = set()
+        self._scanned: Cursor | None = None
+        self._results: dict[str, int] = {}
 
     def enter(self, region: Region) -> None:
         self._hidden.append({})
@@ -36,9 +41,20 @@ class Names:
         self._hidden[-1][name] = self._visible.get(name)
         self._visible[name] = values
 
-    def defined_before(self, name: str, offset: int) -> bool:
-        values = self._visible.get(name.partition("#")[0])
-        return values is not None and values[0].start < offset
+    def value_before(self, spelling: str, offset: int) -> Value | None:
+        """What `%a` or `%a#1` stands for, if it is defined before `offset`."""
+        name, _, number = spelling.partition("#")
+        values = self._visible.get(name)
+        return values[min(int(number[:9] or 0), len(values) - 1)] if values and values[0].start < offset else None
+
+    def is_defined_later(self, name: str, cursor: Cursor) -> bool:
+        """Whether the region under `cursor`, or one around it, is a graph that goes on to define the value."""
+        if self._scanned is not cursor:
+            self._scanned, self._results = cursor, {}
+            for item, after in pairwise(cursor.items):
+                if item.type == "VALUE" and after.value == "=":
+                    self._results[item.value] = item.start
+        return name in self._visible or self._results.get(name, -1) >= cursor.next.start
 
     def resolve(self, region: Region) -> None:
         """Bind the operands and successors of the operations directly in `region`."""

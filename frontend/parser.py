@@ -4,31 +4,36 @@ from __future__ import annotations
 
 from whycopy.frontend import dialects
 from whycopy.frontend.aliases import Aliases
+from whycopy.frontend.boundaries import SHORT_NAMES
+from whycopy.frontend.chunks import Part, parts
 from whycopy.frontend.cursor import Cursor
 from whycopy.frontend.generic import read_generic
-from whycopy.frontend.guess import SHORT_NAMES, read_guessed
+from whycopy.frontend.guess import read_guessed
 from whycopy.frontend.ir import Block, Chunk, Operation, Region, Use, Value
+from whycopy.frontend.limits import require_size, require_text
 from whycopy.frontend.names import Names
 from whycopy.frontend.reader import OpText, PendingRegion
-from whycopy.frontend.source import InputError, Source, require_text
+from whycopy.frontend.source import InputError, Source
 from whycopy.frontend.syntax import Item, parse_items
 from whycopy.frontend.types import UNKNOWN
 
-_MOST_RESULTS = 1 << 20
+_MOST_RESULTS = 1 << 16
 
 
 def parse(source: Source, *, split: bool = True) -> tuple[list[Chunk], list[InputError]]:
     """The chunks of `source` that parse, and an error for each that does not."""
     try:
         require_text(source)
+        found = parts(source, split)
     except InputError as error:
         return [], [error]
     chunks, errors = [], []
-    for start, end in source.chunk_spans() if split else [(0, len(source.text))]:
+    for part in found:
         try:
-            chunks.append(_ChunkParser(source).parse(start, end))
+            chunks.append(_ChunkParser(source).parse(part))
         except InputError as error:
-            errors.append(error)
+            # The traceback would keep all the tokens of the chunk alive.
+            errors.append(error.with_traceback(None))
     return chunks, errors
 
 
@@ -38,7 +43,9 @@ class _ChunkParser:
         self.aliases = Aliases(source)
         self.names = Names(source)
 
-    def parse(self, start: int, end: int) -> Chunk:
+    def parse(self, part: Part) -> Chunk:
+        start, end, dump = part
+        require_size(self.source, start, end)
         body = Region(None, start, end)
         # A Region on the stack marks where its names go out of scope.
         stack: list[PendingRegion | Region] = [PendingRegion(body, parse_items(self.source, start, end), [])]
@@ -49,7 +56,7 @@ class _ChunkParser:
                 continue
             nested = self._read_region(pending)
             stack += [pending.region, *reversed(nested)]
-        return Chunk(self.source, body, self.aliases.definitions)
+        return Chunk(self.source, body, self.aliases.definitions, dump)
 
     def _read_region(self, pending: PendingRegion) -> list[PendingRegion]:
         region, items, arguments = pending
@@ -90,30 +97,31 @@ class _ChunkParser:
     def _read_operation(self, cursor: Cursor, block: Block, nested: list[PendingRegion]) -> None:
         start = cursor.next.start
         groups = _read_result_names(cursor) if cursor.next.type == "VALUE" else []
-        if cursor.next.type not in ("WORD", "STRING"):
-            raise cursor.expected("an operation")
-        name = cursor.take()
-        op = Operation(SHORT_NAMES.get(name.value, name.value), start, name.start, name.end, block)
+        name = _read_name(cursor, block)
+        op = Operation(_full_name(name, cursor, block), start, name.start, name.end, block)
         text, count = OpText(op, cursor, nested), sum(size for _, size in groups)
         if name.type == "STRING":
             op.name, op.form = name.value[1:-1], "generic"
             types = read_generic(text)
         elif reader := dialects.reader_for(op.name):
             types = reader(text)
-        elif "." in op.name or self._allows_short_names(block):
+        elif "." in op.name:
             op.form = "guessed"
-            types = read_guessed(text, count, lambda value: self.names.defined_before(value, start))
+            types = read_guessed(text, count, self.names, bool(_default_dialect(block)))
         else:
             raise InputError(
                 self.source, name.start, f"expected an operation such as `dialect.name`, found `{op.name}`"
             )
-        cursor.location()
+        if location := cursor.location():
+            op.location_start = location.start
         op.end = cursor.previous.end
         if groups and count != len(types):
             raise InputError(self.source, start, f"`{op.name}` has {len(types)} results here, but {count} are named")
         for item, size in groups:
-            names = [item.value] if size == 1 else [f"{item.value}#{index}" for index in range(size)]
-            values = [Value(spelling, UNKNOWN, item.start, item.end) for spelling in names]
+            if size == 1:
+                values = [Value(item.value, UNKNOWN, item.start, item.end)]
+            else:
+                values = [Value(f"{item.value}#{index}", UNKNOWN, item.start, item.end) for index in range(size)]
             self.names.define(item.value, values)
             op.results += values
         if not groups:
@@ -122,11 +130,35 @@ class _ChunkParser:
             result.owner, result.index, result.type = op, index, types[index]
         block.operations.append(op)
 
-    @staticmethod
-    def _allows_short_names(block: Block) -> bool:
-        """An unknown operation may make its own dialect the default inside its regions."""
-        parent = block.region.op
-        return parent is not None and dialects.reader_for(parent.name) is None
+
+def _read_name(cursor: Cursor, block: Block) -> Item:
+    item = cursor.next
+    if item.type == "TERM" and item.value[0] not in "#!" and _default_dialect(block):
+        # A name without its dialect, followed by `<...>`, looks like a type.
+        name = item.value.partition("<")[0]
+        return Item("WORD", name, cursor.take().start, item.start + len(name))
+    if item.type not in ("WORD", "STRING"):
+        raise cursor.expected("an operation")
+    return cursor.take()
+
+
+def _default_dialect(block: Block) -> str:
+    """An unknown operation may make its own dialect the default inside its regions."""
+    parent = block.region.op
+    return parent.name.partition(".")[0] if parent and not dialects.reader_for(parent.name) else ""
+
+
+def _full_name(name: Item, cursor: Cursor, block: Block) -> str:
+    if "." in name.value:
+        return name.value
+    dialect, known = _default_dialect(block), SHORT_NAMES.get(name.value)
+    # `constant %x` and `module @m(...)` are not the operations of `func` and `builtin` that have those names.
+    namesake = (name.value == "constant" and cursor.next.type != "SYMBOL") or (
+        name.value == "module" and cursor.peek(1).type == "("
+    )
+    if dialect and (namesake or not known):
+        return f"{dialect}.{name.value}"
+    return known or name.value
 
 
 def _read_result_names(cursor: Cursor) -> list[tuple[Item, int]]:

@@ -11,6 +11,8 @@ from whycopy.frontend.ir import Operation, Region, Successor, Use, Value
 from whycopy.frontend.syntax import Item
 from whycopy.frontend.types import Type
 
+_LONGEST_INTEGER = len(str(DYNAMIC))
+
 
 class PendingRegion(NamedTuple):
     """A region whose body is read later, so that nesting never deepens the call stack."""
@@ -81,7 +83,7 @@ class OpText:
             if entry.next.type == "VALUE":
                 self.operand(entry)
                 static.append(DYNAMIC)
-            elif entry.next.value.lstrip("-").isdecimal():
+            elif entry.next.value.lstrip("-").isdecimal() and len(entry.next.value) <= _LONGEST_INTEGER:
                 static.append(int(entry.take().value))
             else:
                 raise entry.expected("a value or an integer")

@@ -3,22 +3,31 @@
 from __future__ import annotations
 
 import re
+from array import array
 from bisect import bisect_right
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 BYTE_ORDER_MARK = "\ufeff"
-_SEPARATOR = re.compile(r"// -----(?=[ \t\r]*$)", re.MULTILINE)
+_SEPARATOR = re.compile(r"// -----[ \t\r]*")
+_PIECE = 1 << 24
 
 
-def decode(data: bytes) -> str:
+def decode(data: bytes | bytearray) -> str:
     """Text that `encode` turns back into exactly `data`, whatever bytes a comment holds."""
     return data.decode("utf-8", "surrogateescape")
 
 
 def encode(text: str) -> bytes:
     return text.encode("utf-8", "surrogateescape")
+
+
+def encode_in_pieces(text: str) -> Iterator[bytes]:
+    """The bytes of `text`, without a second copy of all its weights."""
+    return (encode(text[start : start + _PIECE]) for start in range(0, len(text), _PIECE))
 
 
 class Position(NamedTuple):
@@ -32,11 +41,15 @@ class Position(NamedTuple):
 class Source:
     path: str
     text: str
+    dump: str | None = None
+    """If it is a compiler's log, the dumps to read: a number, `last`, or a part of their title."""
 
     @cached_property
-    def _line_starts(self) -> list[int]:
-        first = 1 if self.text.startswith(BYTE_ORDER_MARK) else 0
-        return [first, *(newline.end() for newline in re.finditer("\n", self.text))]
+    def _line_starts(self) -> Sequence[int]:
+        starts, find, start = array("q", [self.text.startswith(BYTE_ORDER_MARK)]), self.text.find, 0
+        while start := find("\n", start) + 1:
+            starts.append(start)
+        return starts
 
     @property
     def line_count(self) -> int:
@@ -57,14 +70,22 @@ class Source:
         end = self._line_starts[line] - 1 if line < len(self._line_starts) else len(self.text)
         return start, end - self.text.endswith("\r", start, end)
 
-    def chunk_spans(self) -> list[tuple[int, int]]:
+    def lines_like(self, pattern: re.Pattern[str], mark: str, start: int, end: int) -> Iterator[re.Match[str]]:
+        """The lines that hold `mark` and, less their indentation, match. `find` passes over weights much faster."""
+        text = self.text
+        while (found := text.find(mark, start, end)) >= 0:
+            first = max(text.rfind("\n", start, found) + 1, start)
+            start = end if (line_end := text.find("\n", found, end)) < 0 else line_end
+            while text[first] in " \t" + BYTE_ORDER_MARK:
+                first += 1
+            if match := pattern.fullmatch(text, first, start):
+                yield match
+
+    def chunk_spans(self, start: int = 0, end: int | None = None) -> list[tuple[int, int]]:
         """The parts between `// -----` lines."""
-        cuts = [0]
-        for separator in _SEPARATOR.finditer(self.text):
-            line_start = self.text.rfind("\n", 0, separator.start()) + 1
-            if not self.text[line_start : separator.start()].strip(" \t" + BYTE_ORDER_MARK):
-                cuts.append(separator.start())
-        return list(zip(cuts, [*cuts[1:], len(self.text)], strict=True))
+        end = len(self.text) if end is None else end
+        cuts = [line.start() for line in self.lines_like(_SEPARATOR, "// -----", start, end)]
+        return list(pairwise([start, *cuts, end]))
 
 
 class InputError(Exception):
@@ -74,13 +95,3 @@ class InputError(Exception):
         self.source, self.offset, self.cause = source, offset, cause
         self.line, self.column = source.position(offset)
         super().__init__(f"{source.path}:{self.line}:{self.column}: {cause}")
-
-
-def require_text(source: Source) -> None:
-    """Refuse a file that is not MLIR text, and say how to get text."""
-    if source.text.startswith(decode(b"ML\xefR")):
-        raise InputError(source, 0, "this is MLIR bytecode; print it as text first: `mlir-opt FILE -o text.mlir`")
-    if source.text.startswith((decode(b"\xff\xfe"), decode(b"\xfe\xff"))):
-        raise InputError(source, 0, "this is UTF-16 text; save it as UTF-8: `iconv -f UTF-16 -t UTF-8 FILE`")
-    if (offset := source.text.find("\0")) >= 0:
-        raise InputError(source, offset, "this is a binary file (it has a NUL byte); whycopy reads MLIR as UTF-8 text")

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib.resources import files
+from sys import intern
 from typing import Any
 
 from lark import Lark, Transformer, UnexpectedToken
@@ -13,9 +15,13 @@ from lark.common import LexerConf
 from lark.lexer import Lexer
 
 from whycopy.cache import cache_path
+from whycopy.frontend.limits import DEEPEST_NESTING
 from whycopy.frontend.source import InputError, Source
 
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
+_TOKENS = frozenset({"VALUE", "BLOCK", "SYMBOL", "STRING", "NUMBER", "TERM", "WORD", "MARK"})
+# Of a constant, only the start is kept as the token's value, so that weights are never copied.
+_LONGEST_VALUE = 1 << 16
 # Builtin names that MLIR lets stand apart from their parameters, as in `tensor <4xf32>`.
 _PARAMETRIC = frozenset(
     {"tensor", "memref", "vector", "complex", "tuple", "dense", "affine_map", "affine_set", "array"}
@@ -47,31 +53,68 @@ class _Lexer(Lexer):
         tokens = "|".join(f"(?P<{terminal.name}>{terminal.pattern.to_regexp()})" for terminal in ranked)
         self._scan = re.compile(rf"(?:{trivia})?+(?:{tokens}|(?P<INVALID>.)|\Z)", re.ASCII).finditer
 
-    def lex(self, span: tuple[str, int, int]) -> Iterator[Item]:  # type: ignore[override]
-        for match in self._scan(*span):
-            if kind := match.lastgroup:
-                start, end = match.span(kind)
-                yield Item(kind, match[kind], start, end)
+    def lex(self, span: tuple[Source, int, int]) -> Iterator[Item]:  # type: ignore[override]
+        source, first, last = span
+        text, depth = source.text, 0
+        run: list[Item] = []
+        # The last bracket that was opened, with the run before it, until it is known whether others open inside it.
+        opener: Item | None = None
+        before: list[Item] = []
+        for match in self._scan(text, first, last):
+            if (kind := match.lastgroup) is None:
+                break
+            start, end = match.span(kind)
+            value = intern(text[start : end if end - start < _LONGEST_VALUE else start + _LONGEST_VALUE])
+            if kind in _TOKENS:
+                run.append(Item(kind, value, start, end))
+            elif opener and value == _CLOSERS[opener.value]:
+                _add_group(before, opener, run, end)
+                run, opener = before, None
+            else:
+                if opener:
+                    yield from (_run(before), opener)
+                    opener, depth = None, depth + 1
+                if value not in _CLOSERS:
+                    yield from (_run(run), Item(kind, value, start, end))
+                    depth -= 1
+                elif depth < DEEPEST_NESTING:
+                    opener, before = Item(kind, value, start, end), run
+                else:
+                    cause = f"brackets nest more than {DEEPEST_NESTING:,} deep here, which is whycopy's limit"
+                    raise InputError(source, start, cause)
+                run = []
+        yield from (_run(before), opener, _run(run)) if opener else (_run(run),)
+
+
+def _run(items: list[Item]) -> Item:
+    return Item("RUN", "", 0, 0, items)
 
 
 class _Nesting(Transformer[Any, list[Item]]):
     def start(self, children: list[list[Item]]) -> list[Item]:
         return children[0]
 
-    def group(self, children: list[Any]) -> Item:
+    def group(self, children: list[Any]) -> tuple[Item, list[Item], int]:
         opener, items, closer = children
-        return Item(opener.value, opener.value, opener.start, closer.end, items)
+        return opener, items, closer.end
 
     def items(self, children: list[Any]) -> list[Item]:
         if not children:
             return []
         items: list[Item] = children[0]
-        item: Item = children[1]
-        if item.type == "<" and items and _takes_parameters(items[-1], item):
-            items[-1] = Item("TERM", items[-1].value, items[-1].start, item.end)
+        if isinstance(children[1], Item):
+            items += children[1].items
         else:
-            items.append(item)
+            _add_group(items, *children[1])
         return items
+
+
+def _add_group(items: list[Item], opener: Item, inside: list[Item], end: int) -> None:
+    group = Item(opener.value, opener.value, opener.start, end, inside)
+    if group.type == "<" and items and _takes_parameters(items[-1], group):
+        items[-1] = Item("TERM", items[-1].value, items[-1].start, end)
+    else:
+        items.append(group)
 
 
 def _takes_parameters(name: Item, angles: Item) -> bool:
@@ -91,7 +134,7 @@ def _parser() -> Lark:
 
 def parse_items(source: Source, start: int, end: int) -> list[Item]:
     """The tokens and groups of `source.text[start:end]`."""
-    span: Any = (source.text, start, end)
+    span: Any = (source, start, end)
     try:
         items: Any = _parser().parse(span)
     except UnexpectedToken as error:
@@ -102,8 +145,7 @@ def parse_items(source: Source, start: int, end: int) -> list[Item]:
 def _explain(source: Source, error: UnexpectedToken) -> InputError:
     token: Any = error.token
     if token.type == "INVALID":
-        cause = "this string is never closed" if token.value == '"' else f"unexpected character {token.value!a}"
-        return InputError(source, token.start, cause)
+        return InputError(source, token.start, _unexpected(source.text, token.start))
     stack: list[Any] = error.state.value_stack
     openers = [item for item in stack if isinstance(item, Item) and item.type.isupper() and item.value in _CLOSERS]
     if not openers:
@@ -115,3 +157,18 @@ def _explain(source: Source, error: UnexpectedToken) -> InputError:
     line, column = source.position(opener.start)
     cause = f"expected `{closer}` to close the `{opener.value}` at {line}:{column}, found `{token.value}`"
     return InputError(source, token.start, cause)
+
+
+def _unexpected(text: str, offset: int) -> str:
+    character = text[offset]
+    if text.startswith(('"', '@"'), offset):
+        return "this string is never closed"
+    if text.endswith("{-", 0, offset):
+        return "this `{-#` is never closed: expected `#-}`"
+    if text.startswith("```", offset):
+        return "this is a Markdown fence; remove it, and keep only the MLIR inside"
+    if "\udc80" <= character <= "\udcff":
+        return f"the byte 0x{ord(character) & 0xFF:02X} is not UTF-8, and may stand only in a comment or a string"
+    if character.isascii() and character.isprintable():
+        return f"unexpected character `{character}`"
+    return f"unexpected character U+{ord(character):04X} {unicodedata.name(character, '').lower()}".rstrip()

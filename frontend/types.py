@@ -7,9 +7,10 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-_SHAPED = re.compile(r"(tensor|memref|vector)<(\*x|(?:(?:\d+|\?|\[\d+\])x)*)(.+)>", re.DOTALL)
-_NUMBER_TYPE = re.compile(r"(?:[su]?i|b?f|tf)(\d+)(?:E\w+)?")
+_SHAPED = re.compile(r"(tensor|memref|vector)<(\*x|(?:(?:\d{1,19}|\?|\[\d{1,19}\])x)*+)(.+)>", re.DOTALL)
+_NUMBER_TYPE = re.compile(r"(?:[su]?i|b?f|tf)(\d{1,8})(?:E\w+)?")
 _SCALAR = re.compile(rf"index|none|{_NUMBER_TYPE.pattern}")
+_MOST_SIZE_BITS = 512
 _BLANKS = re.compile(r"\s+|//[^\n]*")
 
 
@@ -34,8 +35,16 @@ class Type:
         """The size of a buffer of this type on a 64-bit target, where the type tells it."""
         if self.kind == "other":
             return _scalar_bytes(self.text)
-        shape, element = self.static_shape, parse_type(self.element).bytes
-        return None if shape is None or element is None else math.prod(shape) * element
+        size, type = 1, self
+        # The deepest that MLIR allows is a memref of memrefs of vectors.
+        for _ in range(3):
+            if (shape := type.static_shape) is None:
+                return None
+            size, type = size * math.prod(shape), parse_type(type.element)
+            if type.kind == "other":
+                element = _scalar_bytes(type.text)
+                return size * element if element and size.bit_length() < _MOST_SIZE_BITS else None
+        return None
 
     def with_element(self, element: str) -> Type:
         if self.kind == "other":
@@ -55,7 +64,7 @@ def is_scalar_name(word: str) -> bool:
 def _scalar_bytes(name: str) -> int | None:
     if name == "index":
         return 8
-    if name.startswith("complex<"):
+    if name.startswith("complex<") and not name.startswith("complex<complex<"):
         part = _scalar_bytes(name[len("complex<") : -1])
         return part and 2 * part
     number = _NUMBER_TYPE.fullmatch(name)
@@ -75,6 +84,8 @@ def parse_type(spelling: str) -> Type:
 
 def split_commas(text: str) -> list[str]:
     """`text` cut at the commas that are outside all brackets."""
+    if "," not in text:
+        return [text.strip()]
     parts, depth, start = [], 0, 0
     for mark in re.finditer(r'"(?:[^"\\]|\\.)*"|->|[][<>(){},]', text):
         if mark[0] == "," and not depth:

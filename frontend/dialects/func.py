@@ -1,6 +1,6 @@
 """`builtin` and `func`, and the terminators that share the syntax of `return`."""
 
-from whycopy.frontend.guess import result_list_length
+from whycopy.frontend.boundaries import result_list_length
 from whycopy.frontend.reader import OpText, reads
 from whycopy.frontend.types import Type
 

@@ -1,7 +1,7 @@
 """`linalg`. All structured operations, named or not, share one syntax with optional parts."""
 
+from whycopy.frontend.boundaries import is_region
 from whycopy.frontend.cursor import Cursor
-from whycopy.frontend.guess import is_region
 from whycopy.frontend.ir import Use
 from whycopy.frontend.reader import OpText, reads
 from whycopy.frontend.types import INDEX, Type

@@ -99,7 +99,7 @@ def test_a_bad_chunk_does_not_hide_the_others():
         ("%v: f32", "%v: !scalar", (1, 37, "undefined alias `!scalar`")),
         ("  return", "  cf.br ^gone\n  return", (4, 9, "undefined block `^gone`")),
         ("%t: tensor<4", "%t: tensor<5", (2, 32, "`%t` is used as tensor<4xf32>, but it is tensor<5xf32>")),
-        ("@f", '@"f', (1, 11, "unexpected character '@'")),
+        ("@f", '@"f', (1, 11, "this string is never closed")),
     ],
 )
 def test_an_error_has_its_place_and_cause(old, new, error):

@@ -1,0 +1,116 @@
+"""Where an operation in an unknown syntax ends, and which of its braces are regions."""
+
+from __future__ import annotations
+
+from whycopy.frontend.cursor import Cursor, is_type
+from whycopy.frontend.syntax import Item
+
+SHORT_NAMES = {
+    "module": "builtin.module",
+    "unrealized_conversion_cast": "builtin.unrealized_conversion_cast",
+    "func": "func.func",
+    "return": "func.return",
+    "call": "func.call",
+    "call_indirect": "func.call_indirect",
+    "constant": "func.constant",
+}
+"""Operations that may be written without their dialect."""
+
+_BARE_STATEMENTS = frozenset({"module", "func", "call", "call_indirect", "yield"})
+_CONTINUATIONS = frozenset({",", "=", "->", ":"})
+_TERMINATORS = ("return", "yield", "terminator")
+# How far to look into braces, and back to the start of a line.
+_GLANCE = 256
+
+
+def result_list_length(cursor: Cursor) -> int:
+    """How many items a leading `%a, %b:2 =` has; 0 if none comes next."""
+    length = 0
+    while cursor.peek(length).type == "VALUE":
+        length += 3 if cursor.peek(length + 1).value == ":" and cursor.peek(length + 2).type == "NUMBER" else 1
+        if cursor.peek(length).value == "=":
+            return length + 1
+        if cursor.peek(length).value != ",":
+            break
+        length += 1
+    return 0
+
+
+def take_rest_of_operation(cursor: Cursor, start: int, bare_names: bool) -> list[Item]:
+    """The items up to the next statement, or to the location of the operation that begins at `start`."""
+    items = []
+    while not (_starts_statement(cursor) or (bare_names and _starts_bare_statement(cursor, start))):
+        if cursor.next.value == "loc" and cursor.peek(1).type == "(" and cursor.previous.value != ",":
+            break
+        items.append(cursor.take())
+    return items
+
+
+def _starts_statement(cursor: Cursor) -> bool:
+    """Whether an operation, a block or an alias definition starts here, after at least a name."""
+    item, previous = cursor.next, cursor.previous
+    if item.type == "END":
+        return True
+    if previous.value in _CONTINUATIONS and not (previous.value == ":" and item.type == "VALUE"):
+        return False
+    after = cursor.peek(1)
+    if item.type == "VALUE":
+        length = result_list_length(cursor)
+        name = cursor.peek(length)
+        named = name.type == "STRING" or (name.type in ("WORD", "TERM") and ("." in name.value or cursor.starts_line()))
+        return length > 0 and (named or name.value in SHORT_NAMES)
+    if item.type == "WORD":
+        if after.value == "=":
+            return False
+        if "." in item.value or item.value == "return":
+            return cursor.starts_line() or previous.type != "WORD" or is_type(previous)
+        return item.value in _BARE_STATEMENTS and cursor.starts_line()
+    if item.type == "STRING":
+        return after.type == "(" and (cursor.starts_line() or ("." in item.value and is_type(previous)))
+    if item.type == "BLOCK":
+        return cursor.peek(2 if after.type == "(" else 1).value == ":" and cursor.starts_line()
+    return item.type == "TERM" and after.value == "=" and cursor.starts_line()
+
+
+def _starts_bare_statement(cursor: Cursor, start: int) -> bool:
+    """`sink %x` right under the start of the operation before it. A continuation line would be indented."""
+    item, text = cursor.next, cursor.source.text
+    if item.type != "WORD" or cursor.peek(1).type not in ("VALUE", "BLOCK", "SYMBOL"):
+        return False
+    if cursor.previous.value in _CONTINUATIONS or not cursor.starts_line():
+        return False
+    first, second = (offset - text.rfind("\n", max(offset - _GLANCE, 0), offset) for offset in (start, item.start))
+    return first == second
+
+
+def is_region(group: Item, cursor: Cursor) -> bool:
+    """Tell a region from an attribute dictionary, or a list of operands in braces."""
+    if group.type != "{":
+        return False
+    if not group.items:
+        return _is_multiline(group, cursor)
+    first = group.items[0]
+    if first.type == "VALUE":
+        inner = Cursor(cursor.source, cursor.aliases, group.items[:_GLANCE], group.end - 1)
+        length = result_list_length(inner)
+        return length > 0 and inner.peek(length).type in ("WORD", "STRING")
+    if len(group.items) == 1:
+        dotted = "." in first.value and _is_multiline(group, cursor)
+        return first.type == "WORD" and (dotted or first.value.endswith(_TERMINATORS))
+    second = group.items[1]
+    if first.type == "WORD" and second.value not in ("=", ","):
+        if "." in first.value:
+            return True
+        # `{ read %a, write %b }` lists operands.
+        return second.value != ":" and (second.type != "VALUE" or any(map(_is_code, group.items[:_GLANCE])))
+    return first.type == "BLOCK" or (first.type == "STRING" and second.type == "(")
+
+
+def _is_multiline(group: Item, cursor: Cursor) -> bool:
+    return cursor.source.text.find("\n", group.start, group.end) >= 0
+
+
+def _is_code(item: Item) -> bool:
+    if item.type == "WORD":
+        return "." in item.value or item.value.endswith(_TERMINATORS)
+    return item.type == "BLOCK" or item.value == "="
