@@ -2,60 +2,104 @@
 
 from __future__ import annotations
 
+import contextlib
+import errno
 import os
 import shutil
+import stat
 import sys
-import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import BinaryIO
 
-from whycopy.frontend.source import InputError, Source, decode, encode
+from whycopy.frontend import limits
+from whycopy.frontend.source import InputError, Source, decode, encode_in_pieces
 
 STANDARD_INPUT = "-"
+_PIECE = 1 << 24
 
 
 def expand(paths: Iterable[str]) -> Iterator[str]:
     """Each path, with a folder replaced by the .mlir files under it. A folder without any stays, and fails to read."""
     for path in paths:
-        found = (
-            sorted(str(file) for file in Path(path).rglob("*.mlir") if not file.is_dir()) if os.path.isdir(path) else []
-        )
-        yield from found or [path]
+        yield from (_files_under(path) if os.path.isdir(path) else []) or [path]
 
 
-def read_source(path: str) -> Source:
+def _files_under(top: str) -> list[str]:
+    errors: list[OSError] = []
+    walk = os.walk(top, onerror=errors.append)
+    found = [str(Path(folder, name)) for folder, _, names in walk for name in names if name.endswith(".mlir")]
+    # A folder that cannot be listed is kept, so that it is reported and not passed over.
+    return sorted([*found, *(error.filename for error in errors)])
+
+
+def read_source(path: str, dump: str | None = None) -> Source:
+    """`dump` picks among the dumps of a log. Raises InputError."""
+    name = "<stdin>" if path == STANDARD_INPUT else path
     try:
-        return (
-            Source("<stdin>", decode(sys.stdin.buffer.read()))
-            if path == STANDARD_INPUT
-            else Source(path, decode(Path(path).read_bytes()))
-        )
+        if path != STANDARD_INPUT:
+            with open(path, "rb") as file:
+                return Source(name, decode(_read_all(file)), dump)
+        if sys.stdin is None:
+            raise OSError(errno.EBADF, "standard input is closed")
+        return Source(name, decode(_read_all(sys.stdin.buffer)), dump)
     except IsADirectoryError:
-        raise InputError(Source(path, ""), 0, "expected a .mlir file, or a folder that holds some") from None
+        raise _error(name, "expected a .mlir file, or a folder that holds some") from None
     except OSError as error:
-        raise InputError(Source(path, ""), 0, f"cannot read this file: {error.strerror}") from None
+        raise _error(name, f"cannot read this file: {error.strerror}") from None
+
+
+def _read_all(file: BinaryIO) -> bytearray:
+    too_large = OSError(errno.EFBIG, f"it is larger than {limits.MOST_BYTES >> 30} GiB, which is whycopy's limit")
+    if file.seekable():
+        start, end = file.tell(), file.seek(0, os.SEEK_END)
+        if end - start > limits.MOST_BYTES:
+            raise too_large
+        file.seek(start)
+    data = bytearray()
+    while piece := file.read(_PIECE):
+        data += piece
+        if len(data) > limits.MOST_BYTES:
+            raise too_large
+        if b"\0" in piece:
+            # It will be refused as binary, and a device may never end.
+            break
+    return data
 
 
 def replace_text(source: Source, text: str) -> None:
     """Replace the file in one step, through any symbolic link, unless it has changed since it was read."""
-    target = Path(source.path).resolve()
-    temporary = None
+    target = Path(os.path.realpath(source.path))
+    # The name is known before the file exists, so that no interruption can leave it behind.
+    temporary = target.with_name(f".whycopy-{os.urandom(8).hex()}")
     try:
-        descriptor, temporary = tempfile.mkstemp(dir=target.parent, prefix=".whycopy-")
-        with open(descriptor, "wb") as file:
-            file.write(encode(text))
+        status = target.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise OSError(errno.EINVAL, "it is not a regular file")
+        if not os.access(target, os.W_OK):
+            raise OSError(errno.EACCES, "it is read-only")
+        with open(temporary, "xb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+            file.writelines(encode_in_pieces(text))
             file.flush()
-            os.fsync(descriptor)
+            os.fsync(file.fileno())
+        if sys.platform != "win32":
+            with contextlib.suppress(PermissionError):
+                os.chown(temporary, status.st_uid, status.st_gid)
         shutil.copymode(target, temporary)
-        if decode(target.read_bytes()) != source.text:
-            raise InputError(
-                Source(source.path, ""), 0, "the file changed while it was being folded, so it is left as it is"
-            )
+        if not _holds(target, source.text):
+            raise _error(source.path, "the file changed while it was being folded, so it is left as it is")
         os.replace(temporary, target)
     except OSError as error:
-        raise InputError(
-            Source(source.path, ""), 0, f"cannot write this file, which is left as it is: {error.strerror}"
-        ) from None
+        raise _error(source.path, f"cannot write this file, which is left as it is: {error.strerror}") from None
     finally:
-        if temporary:
-            Path(temporary).unlink(missing_ok=True)
+        with contextlib.suppress(OSError):
+            temporary.unlink()
+
+
+def _holds(path: Path, text: str) -> bool:
+    with path.open("rb") as file:
+        return all(file.read(len(piece)) == piece for piece in encode_in_pieces(text)) and not file.read(1)
+
+
+def _error(path: str, cause: str) -> InputError:
+    return InputError(Source(path, ""), 0, cause)

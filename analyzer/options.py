@@ -1,7 +1,13 @@
 """The settings of an analysis."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
+from pathlib import Path
+
+from whycopy.engines.rules import Rules
+from whycopy.vocabulary import rules_with
 
 
 class Model(StrEnum):
@@ -33,8 +39,22 @@ class Options:
     allow_return_allocs_from_loops: bool = False
     split_input_file: bool = True
     distinct_arguments: bool = False
+    rules: Sequence[Path | str] = ()
+    """Soufflé files that describe the user's own operations."""
+
+    @cached_property
+    def _rule_set(self) -> Rules:
+        """Loaded once, however many programs are analyzed with these options."""
+        return rules_with([Path(file) for file in self.rules])
 
     def __post_init__(self) -> None:
+        files = [self.rules] if isinstance(self.rules, str | Path) else self.rules
+        object.__setattr__(self, "rules", tuple(files))
         for name, choices in (("model", Model), ("heuristic", Heuristic), ("engine", EngineName)):
             if getattr(self, name) not in list(choices):
                 raise ValueError(f"{name} must be one of {', '.join(choices)}, not {getattr(self, name)!r}")
+
+
+def rule_set(options: Options) -> Rules:
+    """The built-in rules and the user's. Raises RuleError."""
+    return options._rule_set

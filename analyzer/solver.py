@@ -7,10 +7,10 @@ from copy import copy
 from typing import Any
 
 from whycopy.engines import Table, select_engine
-from whycopy.engines.rules import Rules, load_rules
+from whycopy.engines.rules import Rules
 from whycopy.frontend.facts import LOWERINGS, lower
 from whycopy.frontend.program import Program
-from whycopy.options import Options
+from whycopy.options import Options, rule_set
 from whycopy.timings import phase
 
 
@@ -18,7 +18,7 @@ class Solver:
     def __init__(self, program: Program, options: Options, rules: Rules | None = None) -> None:
         self.program = program
         self.options = options
-        self.rules = rules or load_rules()
+        self.rules = rules or rule_set(options)
         self._engine = select_engine(options.engine)
         self._facts: dict[str, Table] = {
             "model": [(str(options.model),)],

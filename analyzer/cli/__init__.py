@@ -1,7 +1,9 @@
 """The `whycopy` command."""
 
+import contextlib
 import gc
 import os
+import signal
 import sys
 from typing import Annotated
 
@@ -46,12 +48,22 @@ def _whycopy(
 def main() -> None:
     # The IR is one big cycle that lives until its batch is done; scanning it again and again finds nothing.
     gc.set_threshold(1_000_000, 50, 50)
+    if sys.stdout is None or sys.stderr is None:
+        sys.exit(FAILED)
+    # As an exception, these too remove temporary files and stop the engine.
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
+            signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
     try:
         app(prog_name="whycopy")
     except (EngineError, RuleError) as error:
         complain(str(error))
         sys.exit(FAILED)
+    except MemoryError:
+        os.write(sys.stderr.fileno(), b"error: out of memory; split the input at `// -----` lines or into files\n")
+        os._exit(FAILED)
     except OSError as error:
-        complain(f"cannot write the output: {error.strerror}")
+        with contextlib.suppress(OSError):
+            complain(f"cannot write {error.filename or 'the output'}: {error.strerror}")
         # Python would otherwise try, and fail, to flush the same output again.
         os._exit(FAILED)

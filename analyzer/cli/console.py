@@ -8,12 +8,14 @@ from typing import NoReturn, TextIO
 import typer
 
 from whycopy.findings import Problem
-from whycopy.frontend.source import InputError, Source, encode
+from whycopy.frontend.source import InputError, Source, encode_in_pieces
 from whycopy.reports.explanation import render_problem
 from whycopy.reports.terminal import paint, printable
 
 CHECK_FAILED = 1
 FAILED = 2
+# What a shell reports for any program whose reader stops early.
+_PIPE_CLOSED = 141
 
 
 def has_colour(stream: TextIO) -> bool:
@@ -23,9 +25,18 @@ def has_colour(stream: TextIO) -> bool:
 def write(text: str, stream: TextIO | None = None) -> None:
     """As bytes, so that neither the locale nor the platform's line ends change the text."""
     stream = stream or sys.stdout
-    stream.flush()
-    stream.buffer.write(encode(text))
-    stream.buffer.flush()
+    try:
+        stream.flush()
+        for piece in encode_in_pieces(text):
+            # A pipe whose reader has gone takes a part, and fails only at the next attempt.
+            unwritten = memoryview(piece)
+            while unwritten:
+                unwritten = unwritten[stream.buffer.write(unwritten) :]
+        stream.buffer.flush()
+    except BrokenPipeError:
+        # Python would otherwise try, and fail, to flush the same output again when it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        raise typer.Exit(_PIPE_CLOSED) from None
 
 
 def write_lines(lines: Iterable[str], stream: TextIO | None = None) -> None:

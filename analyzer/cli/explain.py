@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from whycopy.cli import console
-from whycopy.cli.shared_options import with_options
+from whycopy.cli.shared_options import Dump, with_options
 from whycopy.explanation import explain_source
 from whycopy.files import read_source
 from whycopy.frontend.source import InputError
@@ -20,13 +20,14 @@ from whycopy.reports.explanation import render_explanation
 def explain(
     options: Options,
     place: Annotated[str, typer.Argument(metavar="FILE[:LINE]", help="A file, or - for standard input.")],
+    dump: Dump = None,
 ) -> None:
     """Show why each write is out of place; or, at a line, why it is in or out of place."""
     # A place pasted from `analyze` also has a column, and perhaps a last colon.
     at_line = None if os.path.exists(place) else re.fullmatch(r"(.+?):(\d{1,12})(?::\d+)?:?", place)
     path, line = (at_line[1], int(at_line[2])) if at_line else (place, None)
     try:
-        source = read_source(path)
+        source = read_source(path, dump)
     except InputError as error:
         console.show_error(error)
         raise typer.Exit(console.FAILED) from None

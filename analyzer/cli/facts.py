@@ -6,9 +6,8 @@ from typing import Annotated
 import typer
 
 from whycopy.cli import console
-from whycopy.cli.shared_options import with_options
+from whycopy.cli.shared_options import Dump, with_options
 from whycopy.decisions import decide
-from whycopy.engines.rules import load_rules
 from whycopy.engines.souffle import format_facts
 from whycopy.files import read_source
 from whycopy.folds import all_folds
@@ -17,7 +16,7 @@ from whycopy.frontend.facts import LOWERINGS
 from whycopy.frontend.parser import parse
 from whycopy.frontend.program import Program
 from whycopy.frontend.source import InputError
-from whycopy.options import Options
+from whycopy.options import Options, rule_set
 from whycopy.reports.tables import readable_rows, table_lines
 from whycopy.solver import Solver
 
@@ -33,9 +32,10 @@ def facts(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="DIR", help="Write Soufflé fact files here.")
     ] = None,
+    dump: Dump = None,
 ) -> None:
     """Show relations as tables, or write them as Soufflé fact files."""
-    declared = load_rules().relations
+    declared = rule_set(options).relations
     names = list(dict.fromkeys(relations or [*(name for name in declared if name in LOWERINGS), *_SETTINGS]))
     if unknown := [name for name in names if name not in declared]:
         import difflib
@@ -43,7 +43,7 @@ def facts(
         close = difflib.get_close_matches(unknown[0], declared)
         console.fail(f"there is no relation `{unknown[0]}`" + (f"; did you mean {', '.join(close)}?" if close else ""))
     try:
-        chunks, errors = parse(read_source(path), split=options.split_input_file)
+        chunks, errors = parse(read_source(path, dump), split=options.split_input_file)
     except InputError as error:
         chunks, errors = [], [error]
     for problem in errors:

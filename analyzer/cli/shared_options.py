@@ -5,12 +5,13 @@ from __future__ import annotations
 import functools
 import inspect
 from collections.abc import Callable
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from whycopy.engines import select_engine
-from whycopy.options import EngineName, Heuristic, Model, Options
+from whycopy.options import EngineName, Heuristic, Model, Options, rule_set
 
 _OPTIONS: dict[str, Any] = {
     "model": Annotated[Model, typer.Option(help="The compiler to predict.")],
@@ -27,7 +28,15 @@ _OPTIONS: dict[str, Any] = {
         bool, typer.Option("--distinct-arguments", help="Assert that the memref arguments of a function never overlap.")
     ],
     "split_input_file": Annotated[bool, typer.Option(help="Cut each file at `// -----` lines.")],
+    "rules": Annotated[
+        list[Path], typer.Option(metavar="FILE", help="A Soufflé file that describes your own ops. Repeatable.")
+    ],
 }
+
+Dump = Annotated[
+    str | None,
+    typer.Option(metavar="WHICH", help="Of a compiler's log, read only these dumps: a number, `last`, or a pass."),
+]
 
 
 def with_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -39,6 +48,9 @@ def with_options(command: Callable[..., None]) -> Callable[..., None]:
         if options.engine == EngineName.SOUFFLE:
             # A missing engine is an error even where no input needs it.
             select_engine(options.engine)
+        if options.rules:
+            # So are broken rules.
+            rule_set(options)
         command(options=options, **arguments)
 
     own = [

@@ -7,6 +7,7 @@ from typing import Any
 from whycopy.findings import Finding, Label, Loop, Severity, Span
 from whycopy.frontend import attributes
 from whycopy.frontend.ir import Block, Entity, Operation, Region, Use, Value
+from whycopy.frontend.locations import origin
 from whycopy.frontend.loops import trip_count
 from whycopy.frontend.program import Program
 from whycopy.frontend.source import Source
@@ -67,6 +68,8 @@ class Places:
 
     def finding(self, code: str, severity: Severity, op: Operation, message: str, **details: Any) -> Finding:
         function = attributes.symbol(op, "sym_name") if op.name.endswith(".func") else self.surroundings(op.block)[0]
+        chunk = self.program.chunk_of(op.id)
+        details = {"origin": origin(op, chunk), "dump": chunk.dump} | details
         return Finding(
             code=code, severity=severity, span=self.span(op), message=message, op=op.name, function=function, **details
         )

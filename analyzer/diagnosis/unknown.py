@@ -2,13 +2,26 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from whycopy.decisions import Decisions
 from whycopy.diagnosis.places import Places
 from whycopy.findings import Cause, Finding
+from whycopy.frontend.facts.destinations import destinations
+from whycopy.frontend.ir import Operation
 
-RELATIONS = ["unknown_op", "rejected"]
+RELATIONS = ["unknown_op", "rejected", "misfit"]
+
+_ADVICE = "if it is true of this op, save this line in a file and pass it with `--rules`: "
+_MISFITS = {
+    "operand": "they say nothing of operand {}, which is a tensor",
+    "destination": "no destination operand has the shape of result {}",
+    "tie": "they tie result {} to an operand that is not a tensor",
+    "result": "they tie an operand to result {}, which is not a tensor",
+    "region": "they cannot describe the tensor arguments of region {}",
+}
+_QUOTABLE = re.compile(r"[A-Za-z0-9_.$-]{1,200}")
 
 _REJECTIONS = {
     "to-tensor-without-restrict": (
@@ -26,6 +39,7 @@ _REJECTIONS = {
 
 def unknown_findings(decisions: Decisions, places: Places) -> Iterator[tuple[int, Finding]]:
     first_of_name: dict[tuple[int, str], Cause] = {}
+    misfits = {op: _MISFITS[why].format(index) for op, why, index in decisions.tables["misfit"]}
     for (op_id,) in decisions.tables["unknown_op"]:
         op = decisions.program.operation(op_id)
         cause = first_of_name.setdefault(
@@ -34,9 +48,27 @@ def unknown_findings(decisions: Decisions, places: Places) -> Iterator[tuple[int
         notes = ["it is taken to read and write all its tensors, and its own tensors are taken as not writable"]
         if op.form == "guessed":
             notes.append("its syntax is not known either; `--mlir-print-op-generic` output always reads exactly")
+        if op_id in misfits:
+            notes.insert(0, f"your rules do not fit it: {misfits[op_id]}")
+        rule = "" if op_id in misfits else _likely_rule(op)
         label = places.label("op", op, "treated conservatively")
         message = f"no bufferization model is known for `{op.name}`"
-        yield op_id, places.finding("unknown-op", "note", op, message, labels=(label,), cause=cause, notes=tuple(notes))
+        details = {"labels": (label,), "cause": cause, "notes": tuple(notes), "help": rule and _ADVICE + rule}
+        yield op_id, places.finding("unknown-op", "note", op, message, **details)
     for op_id, why in decisions.tables["rejected"]:
         op, (code, message, advice) = decisions.program.operation(op_id), _REJECTIONS[why]
         yield op_id, places.finding(code, "error", op, message, labels=(places.label("op", op, ""),), help=advice)
+
+
+def suggested_rule(finding: Finding) -> str:
+    """The line that an `unknown-op` finding advises to write; empty if the vocabulary cannot describe the operation."""
+    return finding.help.partition(_ADVICE)[2]
+
+
+def _likely_rule(op: Operation) -> str:
+    arguments = (argument for region in op.regions for block in region.blocks for argument in block.arguments)
+    if not _QUOTABLE.fullmatch(op.name) or any(argument.type.kind == "tensor" for argument in arguments):
+        return ""
+    # In generic form only `operandSegmentSizes` hints at `ins` and `outs`; a plain `add` has the same types.
+    has_outs = "outs" in op.attributes or "operandSegmentSizes" in op.attributes
+    return f'{"destination_passing" if has_outs and destinations(op) else "op_only_reads"}("{op.name}").'

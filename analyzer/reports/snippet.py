@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
@@ -12,6 +13,7 @@ from whycopy.reports.terminal import paint, printable
 _WIDTH = 108
 _CONTEXT = 14
 _GAP = " ... "
+_NOT_BLANK = re.compile(r"\S")
 
 
 def snippet(source: Source, labels: Sequence[Label], style: str, colour: bool) -> list[str]:
@@ -48,38 +50,39 @@ def margin_width(labels: Sequence[Label]) -> int:
 def _fit(source: Source, line: int, labels: Sequence[Label]) -> tuple[str, list[tuple[int, int]]]:
     """The line, shortened around the labels if it is long, and the column and width of each label in that."""
     start, end = source.line_span(line)
-    reach = max(max(label.span.column, label.span.end_column) for label in labels) + 4 * _WIDTH
-    text = source.text[start : min(end, start + reach)]
     spans = []
     for label in labels:
-        first = _characters(text, label.span.column - 1)
-        last = _characters(text, label.span.end_column - 1) if label.span.end_line == line else len(text)
+        first = _offset(source, start, end, label.span.column)
+        last = _offset(source, start, end, label.span.end_column) if label.span.end_line == line else end
         spans.append((first, max(min(last, first + _WIDTH // 2), first + 1)))
+    # The line may hold a gigabyte of weights, so only what is shown is ever copied.
+    code = match.start() if (match := _NOT_BLANK.search(source.text, start, end)) else end
     shown = ""
     marks: dict[tuple[int, int], int] = {}
-    for first, last in _windows(text, spans):
-        shown += _GAP if text[:first].strip() else ""
+    for first, last in _windows(max(code - 16, start), code, spans):
+        shown += _GAP if first > code else ""
         marks |= {span: len(shown) + span[0] - first for span in spans if first <= span[0] <= last}
-        shown += text[first:last]
-    shown += _GAP.rstrip() if last < end - start else ""
-    return printable(shown.replace("\t", " ")), [(marks[span], span[1] - span[0]) for span in spans]
+        shown += source.text[first : min(last, end)]
+    shown += _GAP.rstrip() if last < end else ""
+    return printable(shown.replace("\t", " ")), [(marks.get(span, 0), span[1] - span[0]) for span in spans]
 
 
-def _characters(text: str, byte_count: int) -> int:
-    return min(byte_count, len(text)) if text.isascii() else len(decode(encode(text[:byte_count])[:byte_count]))
+def _offset(source: Source, start: int, end: int, column: int) -> int:
+    """Where a column, which counts bytes, is on the line from `start` to `end`."""
+    if source.text.isascii():
+        return min(start + column - 1, end)
+    return start + len(decode(encode(source.text[start : min(start + column - 1, end)])[: column - 1]))
 
 
-def _windows(text: str, spans: list[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+def _windows(first: int, code: int, spans: list[tuple[int, int]]) -> Iterator[tuple[int, int]]:
     """The parts to show: the start of the line, and the surroundings of each label."""
-    indent = len(text) - len(text.lstrip())
-    first = max(indent - 16, 0)
     if max(end for _, end in spans) <= first + _WIDTH:
-        yield first, min(first + _WIDTH, len(text))
+        yield first, first + _WIDTH
         return
-    last = indent + 2 * _CONTEXT
+    last = code + 2 * _CONTEXT
     for start, end in sorted(spans):
         if start - _CONTEXT > last + len(_GAP):
             yield first, last
             first = start - _CONTEXT
         last = max(last, end + 2 * _CONTEXT)
-    yield first, min(last, len(text))
+    yield first, last

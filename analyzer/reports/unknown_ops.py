@@ -1,0 +1,41 @@
+"""The unknown operations that matter most, as the rule file that would teach them."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from whycopy import wording
+from whycopy.diagnosis.unknown import suggested_rule
+from whycopy.findings import FileReport
+from whycopy.reports.terminal import printable
+from whycopy.vocabulary import VERSION
+
+_MOST_LISTED = 8
+
+
+def unknown_op_lines(reports: Sequence[FileReport]) -> Iterator[str]:
+    """Those at which the most operands are out of place come first, then the commonest."""
+    times: Counter[str] = Counter()
+    rules: dict[str, str] = {}
+    for finding in (finding for report in reports for finding in report.findings if finding.code == "unknown-op"):
+        if rule := suggested_rule(finding):
+            times[finding.op] += 1
+            rules.setdefault(finding.op, rule)
+    if not rules:
+        return
+    refused: Counter[str] = Counter()
+    for op in (op for report in reports for op in report.operations if op.name in rules):
+        refused[op.name] += op.in_place.count(False)
+    ranked = sorted(rules, key=lambda name: (-refused[name], -times[name], name))
+    width = max(len(rules[name]) for name in ranked[:_MOST_LISTED])
+    yield ""
+    yield "These unknown ops matter most. Check each line against what the op does, save them, and pass --rules FILE:"
+    yield f"    vocabulary({VERSION})."
+    for name in ranked[:_MOST_LISTED]:
+        remark = f"{wording.counted(times[name], 'time')}, {wording.counted(refused[name], 'operand')} out of place"
+        yield printable(f"    {rules[name]:<{width}}  // {remark}")
+    if len(ranked) > _MOST_LISTED:
+        yield f"    // and {len(ranked) - _MOST_LISTED:,} more"
+    yield "Their custom syntax is read by its looks; `--mlir-print-op-generic` output always reads exactly."
+    yield ""
