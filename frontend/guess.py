@@ -159,7 +159,7 @@ class _Guess:
         return []
 
     def _listed_types(self, items: Sequence[Item], *, tied: bool = False) -> list[Type]:
-        types = []
+        types: list[Type] = []
         for index, item in enumerate(items):
             if item.value in ("from", "="):
                 break
