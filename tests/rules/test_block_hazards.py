@@ -167,3 +167,24 @@ def test_a_block_argument_is_new_on_each_trip(solve, value, pairs):
 def test_on_a_cycle_llvm_24_holds_an_earlier_arm_against_a_definition_in_a_later_one(solve, model, place, pairs):
     arms = f"scf.if %c {{\n{RIVAL}\n}} else {{ {REDEFINE}\n{READ} }}"
     assert hazards(solve, cycle(entry="", **{place: arms}), model) == pairs
+
+
+@pytest.mark.parametrize("arms", [{"left": WRITE, "right": READ}, {"left": READ, "right": WRITE}])
+def test_a_path_round_a_cycle_is_cut_by_a_block_argument_but_not_by_a_result(solve, arms):
+    entry = "cf.br ^head(%a : !t)\n^head(%t: !t):"
+    join = "%empty = tensor.empty() : !t\ncf.cond_br %c, ^head(%empty : !t), ^exit\n^exit:"
+    assert hazards(solve, diamond(entry, **arms, join=join)) == set()
+    entry, join = f"cf.br ^head\n^head:\n{DEFINE}", "cf.cond_br %c, ^head, ^exit\n^exit:"
+    assert hazards(solve, diamond(entry, **arms, join=join)) == FROM_OTHER_BLOCK
+
+
+@pytest.mark.parametrize(("back", "pairs"), [("^head", {("%t", "rival(%a)", "other-block")}), ("^exit", set())])
+def test_a_write_on_the_way_to_the_definition_counts_if_a_cycle_brings_it_after(solve, back, pairs):
+    join = f"{REDEFINE}\ncf.br ^latch\n^latch:\n{READ}\ncf.cond_br %c, {back}, ^exit\n^exit:"
+    assert hazards(solve, diamond(entry="cf.br ^head\n^head:", left=RIVAL, join=join)) == pairs
+
+
+def test_an_earlier_arm_counts_at_any_depth_on_a_cycle(solve):
+    arms = f"scf.if %c {{ scf.if %c {{\n{RIVAL}\n}} else {{ {REDEFINE}\n{READ} }} }}"
+    assert hazards(solve, cycle(entry="", latch=arms)) == {("%t", "rival(%a)", "back-edge")}
+    assert hazards(solve, cycle(entry="", exit=arms)) == set()

@@ -63,6 +63,11 @@ def test_an_updated_operand_is_spoiled_by_the_other_writes_of_its_operation(solv
     assert solve(two_outputs("%f", "%second"), "hazard_pairs") == {("%a", "both(%a)#0", "later-read")}
 
 
+def test_an_operation_that_updates_one_tensor_twice_spoils_itself_both_ways(solve):
+    code = function('"toy.op"(%a, %a, %b) : (!t, !t, !t) -> ()  // as op')
+    assert solve(code, "hazard_pairs") == {("%a", "op(%a)#0", "later-read"), ("%a", "op(%a)#1", "later-read")}
+
+
 def test_a_result_is_spoiled_by_the_write_that_makes_another_result(solve):
     code = two_outputs("%f", "%f", after="%x = tensor.extract %r#0[%i] : !t")
     assert solve(code, "hazard_pairs") == {("%r#0", "both(%a)#1", "same-op")}
@@ -167,16 +172,40 @@ def test_a_write_in_the_other_region_of_a_while_counts_though_the_definition_rep
     assert solve(code, "hazard_pairs") == {("%1", "before(%empty)", "other-region")}
 
 
-def test_the_init_of_a_loop_spoils_a_definition_inside_it(solve):
-    code = function("""
+@pytest.mark.parametrize(
+    ("making", "spoiled"),
+    [
+        ("%w = linalg.fill ins(%f : f32) outs(%empty : !t) -> !t", True),
+        ("%view = tensor.cast %empty : !t to !t \n %w = linalg.fill ins(%f : f32) outs(%view : !t) -> !t", True),
+        ("%w = tensor.splat %f : !t \n %either = arith.select %c, %w, %empty : !t", True),
+        ("%w = tensor.splat %f : !t", False),
+    ],
+)
+def test_the_init_of_a_loop_spoils_a_definition_inside_it_that_may_share_its_buffer(solve, making, spoiled):
+    code = function(f"""
         %empty = tensor.empty() : !t
-        %r = scf.for %k = %c0 to %n step %c1 iter_args(%y = %empty) -> !t {  // as loop
-          %w = linalg.fill ins(%f : f32) outs(%empty : !t) -> !t
+        %r = scf.for %k = %c0 to %n step %c1 iter_args(%y = %empty) -> !t {{  // as loop
+          {making}
           %x = tensor.extract %w[%i] : !t
           scf.yield %y : !t
+        }}
+    """)
+    assert solve(code, "hazard_pairs") == ({("%w", "loop(%empty)", "enclosing-op")} if spoiled else set())
+
+
+def test_so_does_the_init_of_each_loop_further_out(solve):
+    code = function("""
+        %empty = tensor.empty() : !t
+        %0 = scf.for %k = %c0 to %n step %c1 iter_args(%y = %empty) -> !t {  // as outer
+          %1 = scf.for %l = %c0 to %n step %c1 iter_args(%z = %y) -> !t {
+            %w = linalg.fill ins(%f : f32) outs(%empty : !t) -> !t
+            %x = tensor.extract %w[%i] : !t
+            scf.yield %z : !t
+          }
+          scf.yield %1 : !t
         }
     """)
-    assert solve(code, "hazard_pairs") == {("%w", "loop(%empty)", "enclosing-op")}
+    assert solve(code, "hazard_pairs") == {("%w", "outer(%empty)", "enclosing-op")}
 
 
 def test_the_insertions_of_one_in_parallel_do_not_spoil_each_other(solve):

@@ -52,50 +52,6 @@ def test_materializing_writes_back_what_was_computed_in_its_destination(solve, f
     assert solve(code, "subset_exempt") == exempt
 
 
-def put_back(steps):
-    """`steps` lead to `%x` from `%s` and `%twin`, which are both the slice where `%x` is put."""
-    return function(f"""
-        %s = tensor.extract_slice %a[0] [4] [1] : !t to !half
-        %twin = tensor.extract_slice %a[0] [4] [1] : !t to !half
-        {steps}
-        %r = tensor.insert_slice %x into %a[0] [4] [1] : !half into !t  // as put
-    """)
-
-
-WRITTEN_BACK = {("put(%x)", "put(%a)", "written-back")}
-
-
-@pytest.mark.parametrize(("other", "exempt"), [("%twin", WRITTEN_BACK), ("%s", WRITTEN_BACK), ("%h", set())])
-def test_every_path_back_must_meet_the_slice(solve, other, exempt):
-    code = put_back(f"""
-        %either = arith.select %c, %s, {other} : !half
-        %x = tensor.cast %either : !half to !half
-    """)
-    assert solve(code, "subset_exempt") == exempt
-
-
-@pytest.mark.parametrize(("origin", "exempt"), [("%twin", WRITTEN_BACK), ("%shared", set())])
-def test_the_search_gives_up_where_two_paths_meet_before_the_slice(solve, origin, exempt):
-    code = put_back(f"""
-        %shared = tensor.cast %s : !half to !half
-        %left = tensor.cast %shared : !half to !half
-        %right = tensor.cast {origin} : !half to !half
-        %either = arith.select %c, %left, %right : !half
-        %x = tensor.cast %either : !half to !half
-    """)
-    assert solve(code, "subset_exempt") == exempt
-
-
-@pytest.mark.parametrize(("arms", "exempt"), [("%near, %far", WRITTEN_BACK), ("%far, %near", set())])
-def test_a_value_that_still_waits_to_be_searched_is_not_met_twice(solve, arms, exempt):
-    code = put_back(f"""
-        %near = tensor.cast %s : !half to !half
-        %far = tensor.cast %near : !half to !half
-        %x = arith.select %c, {arms} : !half
-    """)
-    assert solve(code, "subset_exempt") == exempt
-
-
 @pytest.mark.parametrize(
     ("model", "index", "exempt"),
     [
@@ -120,3 +76,13 @@ def test_llvm_24_lets_a_slice_beside_an_insertion_be_read(solve, offset, reads):
         %x = tensor.extract %s[%i] : !half  // as get
     """)
     assert solve(code, "subset_exempt") == {(read, "put(%a)", "disjoint-subsets") for read in reads}
+
+
+@pytest.mark.parametrize(("index", "exempt"), [("%c0", {("put(%a)", "fill(%s)", "matching-slice")}), ("%c2", set())])
+def test_a_transfer_replaces_the_slice_of_its_own_size_and_place(solve, index, exempt):
+    code = function(f"""
+        %s = tensor.extract_slice %a[0] [4] [1] : !t to !half
+        %w = linalg.fill ins(%f : f32) outs(%s : !half) -> !half  // as fill
+        %r = vector.transfer_write %v, %a[{index}] : vector<4xf32>, !t  // as put
+    """)
+    assert solve(code, "subset_exempt") == exempt

@@ -42,3 +42,13 @@ def test_the_arms_of_an_affine_if_exclude_each_other(solve):
         }
     """)
     assert solve(code, "hazard_pairs") == set()
+
+
+def test_terminators_hand_values_to_their_parent_even_without_a_model(solve):
+    code = function("""
+        %r = affine.for %k = 0 to 4 iter_args(%x = %a) -> !t {
+          affine.yield %x : !t
+        }
+    """)
+    assert solve(code, "yielded") == {("affine.yield(%x)", "affine.for", 0, 0)}
+    assert solve(ASSUMING, "yielded") == {("yield(%a)", "assuming", 0, 0)}
