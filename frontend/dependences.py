@@ -54,7 +54,8 @@ def may_reverse(program: Program, early: Access, late: Access, views: Mapping[Va
         iteration = question.iteration(access.use.op, access.loop)
         counters.append(iteration.counters[0])
         element, value = _subscripts(question, iteration, access.use, conditions), access.use.value
-        while value in views:
+        # A callee may reinterpret a subview, and so reach all around it.
+        while value in views and access.use.op.name != "func.call":
             if value.producer and value.producer.name == "memref.subview":
                 element = _in_source(iteration, value.producer, element, conditions)
             value = views[value]

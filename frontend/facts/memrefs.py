@@ -12,6 +12,7 @@ from whycopy.frontend.program import Program
 from whycopy.frontend.types import Type, split_commas
 
 _SYMBOL = re.compile(r'@("(?:[^"\\]++|\\.)*+"|[\w$.]++)|"(?:[^"\\]++|\\.)*+"|//[^\n]*+')
+_MEMORY_SPACE = re.compile(r'[\d"]|#gpu\.address_space<')
 _STRIDES = re.compile(r"strided<\[([-\d,]*)\]")
 
 
@@ -32,7 +33,7 @@ def _is_one_to_one(type: Type) -> bool:
     if type.shape is None:
         return False
     _, *parameters = split_commas(type.text.removeprefix("memref<")[:-1])
-    if not parameters or (len(parameters) == 1 and parameters[0].partition(":")[0].isdecimal()):
+    if not parameters or _MEMORY_SPACE.match(parameters[0]):
         return True
     layout = _STRIDES.match(parameters[0])
     if not layout:

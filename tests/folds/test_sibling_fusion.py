@@ -16,6 +16,12 @@ func.func private @twice(%value: i32) -> i32 {{
   %more = arith.addi %value, %value : i32
   return %more : i32
 }}
+func.func private @widen(%part: memref<4xi32, strided<[1], offset: 4>>, %zero: i32) {{
+  %all = memref.reinterpret_cast %part to offset: [0], sizes: [16], strides: [1]
+      : memref<4xi32, strided<[1], offset: 4>> to {M}
+  affine.store %zero, %all[3] : {M}
+  return
+}}
 func.func private @clear(%buffer: {M}, %zero: i32) {{
   affine.store %zero, %buffer[0] : {M}
   return
@@ -119,6 +125,10 @@ VERDICTS = {
     "copy from": (pair(load("%t[%i]"), f"linalg.copy ins(%t : {M}) outs(%u : {M})"), ""),
     "pure call": (pair(second="%w = func.call @twice(%y) : (i32) -> i32"), ""),
     "writing call": (pair(load("%t[%i]"), CLEAR), "reversed-dependence"),
+    "call past its subview": (
+        pair(load("%t[%i]"), f"func.call @widen(%v, %z) : ({window(4)}, i32) -> ()", before=subview("%v", 4)),
+        "reversed-dependence",
+    ),
     "external call": (pair(second="func.call @external() : () -> ()"), "unknown-effects"),
     "one prints": (pair("vector.print %x : i32"), ""),
     "both print": (pair("vector.print %x : i32", "vector.print %y : i32"), "both-print"),
@@ -130,6 +140,10 @@ VERDICTS = {
         "effect-between",
     ),
     "store between": (pair(between=store("%in[2]")), "effect-between"),
+    "store deep between": (
+        pair(between=f"scf.if %c {{ scf.if %c {{ {store('%in[2]')} }} }}"),
+        "effect-between",
+    ),
     "unrelated store": (pair(between=store("%t[2]")), ""),
     "first sinks": (pair(second=store("%u[%j]"), between=f"{USES_SUM}\n{FILL}"), ""),
     "neither moves": (pair(second=store("%u[%j]"), between=f"vector.print %sum : i32\n{FILL}"), "effect-between"),
