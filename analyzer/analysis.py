@@ -67,7 +67,7 @@ def _diagnose(decisions: Decisions, tables: dict[str, Table], places: Places) ->
     refusals = {use: stories.out_of_place(conflict) for use, conflict in sorted(replay.out_of_place.items())}
     found = [*refusals.items(), *((conflict.use, stories.unavoidable(conflict)) for conflict in replay.unavoidable)]
     found += [
-        (op, replace(finding, help=finding.help or advice.for_unknown_op(finding.op)))
+        (op, replace(finding, help=advice.for_unknown_op(finding.op, finding.help)))
         for op, finding in unknown.unknown_findings(decisions, places)
     ]
     found += implicit.ImplicitCopies(tables, places, prices, refusals).findings()

@@ -6,7 +6,7 @@ OWN_DESTINATION = (
     "give the write a destination that nothing else needs: a `tensor.empty` if it overwrites everything, "
     "or a tensor of the same type that is no longer read"
 )
-DEAD_DESTINATION = "to save the allocation, write into a tensor of the same type that is no longer read"
+DECLARE_ACCESS = 'if the external callee only reads this argument, mark it `bufferization.access = "read"` there'
 KEEP_A_COPY = "read the old contents before the write, or keep them with `bufferization.alloc_tensor() copy(...)`"
 CONCAT = (
     "compute each part in its slice of one `tensor.empty`; for parts that start from a `tensor.empty` of their own, "
@@ -20,10 +20,13 @@ IDENTITY_ARGUMENTS = (
 _ELEMENTWISE_DIALECTS = ("arith.", "math.")
 
 
-def for_unknown_op(name: str) -> str:
+def for_unknown_op(name: str, specific: str = "") -> str:
+    """A pass that lowers the operation is better than `specific`, which is better than nothing."""
     if name.startswith(_ELEMENTWISE_DIALECTS):
         return "run `--convert-elementwise-to-linalg` before bufferizing"
-    return f"lower `{name}` before bufferizing, unless your compiler implements `BufferizableOpInterface` for it"
+    return (
+        specific or f"lower `{name}` before bufferizing; if your compiler has a model for it, state that with `--rules`"
+    )
 
 
 def for_next_iteration(definition: Value) -> str:
@@ -45,6 +48,23 @@ def for_later_read(read: Use, write: Use, line: int) -> str:
     if read.op.block is write.op.block and read.op is not read.op.block.operations[-1]:
         return f"move the read on line {line} above the write, if it does not depend on it; or {OWN_DESTINATION}"
     return f"use the new value on line {line} if that will do; or {OWN_DESTINATION}"
+
+
+def for_new_buffer(read: Use, line: int) -> str:
+    """The write needs a buffer of its own, but nothing copied into it."""
+    return (
+        f"to save the allocation, be done with `{read.name}` (read on line {line}) before the write, "
+        "or write into a tensor of the same type that is no longer read"
+    )
+
+
+def for_same_operation(read: Use, write: Use) -> str:
+    if write.op.name.endswith("insert_slice"):
+        return (
+            f"compute `{read.name}` in one `tensor.extract_slice` of `{write.name}` itself, "
+            "with the offsets, sizes and strides of this insertion"
+        )
+    return OWN_DESTINATION
 
 
 def for_insertion(source: Use, destination: Use, *, whole: bool, from_empty: bool) -> str:

@@ -11,6 +11,7 @@ from whycopy.diagnosis.costs import Costs, price
 from whycopy.diagnosis.paths import AliasForest, Hop, alias_steps, block_in, block_path, block_steps
 from whycopy.diagnosis.places import Places, describe, holder
 from whycopy.findings import Cause, Finding, Label, Step
+from whycopy.frontend.facts.calls import callees
 from whycopy.frontend.ir import Block, Operation, Region, Use, Value
 from whycopy.hazards import Hazard
 from whycopy.replay import Conflict
@@ -20,13 +21,17 @@ RELATIONS = ["singled_out"]
 _READ_ONLY = {
     "arith.constant": (
         "is a constant",
-        "write into a `tensor.empty` instead; if the contents are needed and are a splat, `linalg.fill` it first",
+        "start from a `tensor.empty` instead; if the contents are needed and are a splat, `linalg.fill` it first",
     ),
     "bufferization.to_tensor": ("is not marked `writable`", "add `writable` if the buffer may be overwritten"),
     "ml_program.global_load": (
         "is a global",
         "write into a tensor that is no longer needed, or pass the global in as an argument",
     ),
+}
+_NEVER_COPIED = {
+    "no-model": "at an operation that it has no model for",
+    "shared-output": "here: a `tensor.parallel_insert_slice` writes its shared output whatever is decided",
 }
 _NO_COPY = {
     "undefined-contents": "the contents are undefined",
@@ -66,7 +71,7 @@ class Conflicts:
         story, cost = self._story(conflict), self._costs.of_operand(use)
         if cost is None:
             message = f"`{use.op.name}` cannot take `{use.name}` in place because {story.because}"
-            story.notes.append("One-Shot inserts nothing at an operation that it has no model for")
+            story.notes.append(f"One-Shot inserts nothing {_NEVER_COPIED[self._costs.never_copied[use.id]]}")
         else:
             subject = "this write needs" if use is write else f"this write makes `{use.op.name}` need"
             message = f"{subject} {price(cost)} because {story.because}"
@@ -96,7 +101,9 @@ class Conflicts:
             story.notes.append("a loop counts as writing each tensor that it starts from")
         elif write.op.name == "func.call":
             story.notes.append("the callee writes this argument in place, or nothing is known of it")
-            story.help += '; an external callee that only reads it can say so with `bufferization.access = "read"`'
+            _, callee = self._program.derived(callees).get(write.op, (None, None))
+            if callee and not any(region.blocks for region in callee.regions):
+                story.help = advice.DECLARE_ACCESS
         hops = self._alias_path(conflict, story.start)
         root = min((value for value, _ in hops), key=lambda value: value.id)
         return self._places.finding(
@@ -190,7 +197,7 @@ class Conflicts:
         elif read.op is write.op:
             story.because = f"the same operation also reads `{read.name}`"
             read_text = "read while the write is under way"
-            story.help = advice.OWN_DESTINATION
+            story.help = advice.for_same_operation(read, write)
         elif path:
             story.control_path = block_steps(path, places)
             if any(step.via == "back edge" for step in story.control_path):
@@ -205,7 +212,7 @@ class Conflicts:
 
     def _general_advice(self, definition: Value, write: Use, read: Use) -> str:
         if write.id in self._costs.allocation_only:
-            return advice.DEAD_DESTINATION
+            return advice.for_new_buffer(read, self._places.line(read))
         if read.id in self._decisions.replay.writes:
             return advice.for_shared_start(definition, self._places.line(definition))
         return advice.for_later_read(read, write, self._places.line(read))

@@ -8,7 +8,7 @@ from whycopy.diagnosis.places import Places
 from whycopy.findings import Cost
 from whycopy.frontend.ir import Operation, Use, Value
 
-RELATIONS = ["allocation_only", "copies_result"]
+RELATIONS = ["allocation_only", "copies_result", "never_copied"]
 
 
 class Costs:
@@ -16,11 +16,12 @@ class Costs:
         self._places = places
         self.allocation_only: dict[int, str] = dict(decisions.tables["allocation_only"])
         self.copies_result: dict[int, int] = dict(decisions.tables["copies_result"])
+        self.never_copied: dict[int, str] = dict(decisions.tables["never_copied"])
         self.unknown_uses = {use for use, _ in decisions.tables["unknown_use"]}
 
     def of_operand(self, use: Use) -> Cost | None:
-        """None for an unknown operation, where One-Shot inserts nothing."""
-        if use.id in self.unknown_uses:
+        """None where One-Shot inserts nothing."""
+        if use.id in self.never_copied:
             return None
         result = self.copies_result.get(use.id)
         value = self._places.program.value(result) if result else use.value

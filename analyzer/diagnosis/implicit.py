@@ -76,7 +76,7 @@ class ImplicitCopies:
                 if (scratch.bytes, scratch.loops) == (cost.bytes, cost.loops):
                     cost = replace(cost, allocations=1)
         else:
-            because, start_text = f"`{source.name}` does not lie where it is inserted", "it lies in this buffer"
+            because, start_text = f"`{source.name}` is not computed where it is inserted", "it lies in this buffer"
             if start is source.value:
                 remedy = f"the copy is needed unless whatever makes `{source.name}` writes it straight to its place"
         labels = [

@@ -34,12 +34,7 @@ def yield_findings(
         if argument:
             labels.append(places.label("source", argument, "each iteration is given this buffer"))
         because, notes = "the region has no argument at that position", []
-        remedy = (
-            f"make {own} the destination of what is yielded, or end with "
-            f"`bufferization.materialize_in_destination {use.name} in {argument.name}`, which costs a copy"
-            if argument
-            else "give both regions the same arguments in the same order"
-        )
+        remedy = f"make {own} the destination of what is yielded"
         alias_path: tuple[Step, ...] = ()
         if argument and causes[use_id]:
             rank, culprit = min(causes[use_id])
@@ -50,12 +45,17 @@ def yield_findings(
                 because = f"`{entity.name}` is out of place on line {places.line(entity)} ({conflict.code})"
                 labels += [label for label in conflict.labels if label.span != labels[-1].span]
                 notes.append(f"the conflict behind it: {conflict.message}")
-                alias_path, remedy = conflict.alias_path, conflict.help
+                alias_path, remedy = conflict.alias_path, f"end the conflict on line {conflict.line}"
             else:
                 because, label = _blame(_BLAME_ORDER[rank], entity, places)
                 labels.append(label)
         elif argument:
             because = "it may be one of several buffers"
+        if argument:
+            copy = f"bufferization.materialize_in_destination {use.name} in {argument.name}"
+            remedy += f", or yield the result of `{copy}`, which costs a copy"
+        else:
+            remedy = "give both regions the same arguments in the same order"
         if not allowed:
             notes.append("One-Shot rejects this loop unless it is run with `allow-return-allocs-from-loops`")
         cost, site = None, program.use(copied_at.get(use.id, use.id))

@@ -102,7 +102,33 @@ def test_a_new_buffer_without_a_copy_is_told_to_reuse_one():
         %q = linalg.fill ins(%x : f32) outs(%e : T4) -> T4
         return %p, %q : T4, T4
     """
-    assert helps(body) == [advice.DEAD_DESTINATION]
+    (text,) = helps(body)
+    assert text.startswith("to save the allocation, be done with `%p` (read on line 5)")
+
+
+@pytest.mark.parametrize(
+    ("callee", "is_external"),
+    [("", True), (" {\n%w = tensor.insert %y into %t[%j] : tensor<4xf32>\nreturn\n}", False)],
+)
+def test_only_an_external_callee_is_told_to_declare_its_access(callee, is_external):
+    caller = function("func.call @g(%b, %x, %i) : (T4, f32, index) -> ()\nreturn %b : T4")
+    (finding,) = whycopy.analyze(
+        f"{caller}func.func private @g(%t: tensor<4xf32>, %y: f32, %j: index){callee}"
+    ).findings
+    assert (finding.help == advice.DECLARE_ACCESS) == is_external
+
+
+@pytest.mark.skipif(not compiler("llvm-22"), reason="needs mlir-opt-22")
+def test_the_copy_that_a_yield_is_told_to_make_ends_the_error():
+    loop = "%o = tensor.splat %x : T4\n%r = scf.for %j = %i to %i step %i iter_args(%t = %b) -> T4 {{\n{} : T4\n}}"
+    rejected = loop.format("scf.yield %o")
+    (text,) = helps(rejected)
+    mended = loop.format(f"%k = {text.split('`')[3]} : (T4, T4) -> T4\nscf.yield %k")
+    runs = [
+        subprocess.run([compiler("llvm-22"), BUFFERIZE], input=function(body), capture_output=True, text=True)
+        for body in (rejected, mended)
+    ]
+    assert [run.returncode for run in runs] == [1, 0]
 
 
 def test_every_finding_on_generated_programs_has_help():

@@ -107,3 +107,14 @@ def test_a_while_loop_copies_at_its_condition(solve, yielded, copied):
 def test_plain_updates_need_no_run_after_the_decisions(solve):
     assert solve(function("%w = tensor.insert %x into %b[%i] : T4"), "may_cost_in_place") == set()
     assert solve(function(SCRATCH_TILE), "may_cost_in_place") == {()}
+
+
+def test_a_shared_output_is_written_in_place_whatever_is_decided(solve):
+    body = """
+        %r = scf.forall (%j) in (2) shared_outs(%o = %a) -> T8 {
+          scf.forall.in_parallel { tensor.parallel_insert_slice %b into %o[%j] [4] [1] : T4 into T8 }
+        }
+    """
+    assert solve(function(body), "never_copied") == {("tensor.parallel_insert_slice(%o)", "shared-output")}
+    decided = {"out_of_place": [(1,), (2,)], "never_copied": [(1, "shared-output")]}
+    assert solve.facts("given_copy", **decided) == {2}
