@@ -19,7 +19,8 @@ def test_every_input_of_the_analysis_has_a_lowering():
     rules = load_rules()
     needed = rules.needed_for(["hazard", "exemption", "yield_cause", "parallel_write", "read_only", "rejected"])
     in_schema = [relation for relation in rules.relations.values() if relation.file == "schema.dl"]
-    inputs = {relation.name for relation in [*needed, *in_schema] if not relation.clauses}
+    # The tables of taught.dl are filled by the user's own rule files.
+    inputs = {each.name for each in [*needed, *in_schema] if not each.clauses and each.file != "ops/taught.dl"}
     assert inputs - LOWERINGS.keys() - NOT_FROM_THE_TEXT == set()
 
 
