@@ -12,8 +12,9 @@ As in MLIR's own value bounds, arithmetic on `index` is taken not to overflow.
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from functools import cache, lru_cache
+from itertools import combinations
 from typing import TYPE_CHECKING
 
 from whycopy.frontend import attributes
@@ -31,6 +32,7 @@ Condition = str
 # Past these limits a value is unknown and a question is not proven, so no question takes long.
 _DEEPEST = 32
 _MOST_VARIABLES = 96
+_MOST_PRODUCTS = 6
 _MOST_STEPS = 400_000
 
 _RUNS_AT_MOST_ONCE = ("scf.if", "scf.index_switch", "affine.if")
@@ -86,6 +88,14 @@ def _spelled(term: Linear) -> str:
     return str(term.constant) + "".join(products)
 
 
+def _is_over(term: Linear, names: Collection[str]) -> bool:
+    return all(name in names for name, _ in term.terms)
+
+
+def _mentions(condition: Condition, term: Linear) -> bool:
+    return any(f"*{name} " in condition for name, _ in term.terms)
+
+
 def slice_lists(op: Operation) -> list[list[int | Use]]:
     """The offsets, sizes and strides of an extraction, an insertion or a subview."""
     first = 2 if op.name.endswith("insert_slice") else 1
@@ -101,6 +111,8 @@ class Question:
         self.outside = Iteration(self, None)
         """The values that all iterations of the question share."""
         self._iterations: list[Iteration] = []
+        self.opaque: dict[Linear, tuple[str, Linear, Linear]] = {}
+        """The operator and operands of each product and quotient of two unknowns."""
 
     def iteration(self, op: Operation, outermost: Operation | None) -> Iteration:
         """Any one execution of `op` during one execution of `outermost`, which is around it.
@@ -109,10 +121,7 @@ class Question:
         """
         iteration = Iteration(self, outermost)
         self._iterations.append(iteration)
-        if outermost is not None:
-            around = [ancestor for ancestor in op.ancestors() if ancestor.id >= outermost.id]
-            for ancestor in reversed(around):
-                iteration.enter(ancestor)
+        iteration.descend(op)
         return iteration
 
     def element(self, rank: int) -> list[Linear]:
@@ -123,8 +132,26 @@ class Question:
         """Whether the conditions provably cannot all hold."""
         scopes = [self.outside, *self._iterations]
         names = ", ".join(name for scope in scopes for name in scope.names)
-        facts = all_of(*(fact for scope in scopes for fact in scope.facts), *conditions)
+        facts = all_of(*(fact for scope in scopes for fact in scope.facts), *conditions, *self._products_grow())
         return _is_subset(f"{{ [{names}] : {facts} }}", None)
+
+    def _products_grow(self) -> Iterator[Condition]:
+        """Enough about `i * size` to tell the tiles of a symbolic size apart."""
+        names = {name for scope in (self.outside, *self._iterations) for name in scope.names}
+        products = [
+            (product, factors)
+            for product, (operator, *factors) in self.opaque.items()
+            if operator == "Mult" and _is_over(product, names)
+        ]
+        for (first, mine), (second, theirs) in combinations(products[:_MOST_PRODUCTS], 2):
+            for size in [factor for factor in mine if factor in theirs][:1]:
+                one, other = mine[mine[0] == size], theirs[theirs[0] == size]
+                yield any_of(
+                    less(size, ZERO),
+                    all_of(equal(one, other), equal(first, second)),
+                    all_of(less(one, other), at_most(first.plus(size), second)),
+                    all_of(less(other, one), at_most(second.plus(size), first)),
+                )
 
     def always(self, given: Condition, iteration: Iteration, wanted: Condition) -> bool:
         """Whether, whenever `given` holds of the shared values, some execution of `iteration` provably has `wanted`."""
@@ -144,6 +171,7 @@ class Iteration:
         self._terms: dict[Hashable, Linear] = {}
         self._depth = 0
         self._steps: list[Linear] = []
+        self._ranges: dict[Value, tuple[Linear, list[Linear], Linear, list[Condition]]] = {}
         self.names: list[str] = []
         self.facts: list[Condition] = []
         self.counters: list[Linear] = []
@@ -156,7 +184,53 @@ class Iteration:
         self._question.count += 1
         return unknown(self.names[-1])
 
-    def enter(self, op: Operation) -> None:
+    def descend(self, op: Operation) -> None:
+        """Take in the loops from the outermost one down to `op`."""
+        for ancestor in reversed(list(op.ancestors())):
+            if self._outermost is not None and ancestor.id >= self._outermost.id:
+                self._enter(ancestor)
+
+    def aim(self, op: Operation, element: Sequence[Linear]) -> None:
+        """Choose, in each loop whose tiles have a symbolic size, the trip in which the slice `op` reaches the element.
+
+        That trip is a quotient of unknowns, which isl cannot search for. So it is a shared variable here, of which
+        only bounds are known, and what is proven holds for all that lies within them.
+        """
+        question, shared = self._question, self._question.outside
+        probe = Iteration(question, self._outermost)
+        probe.descend(op)
+        inductions = {probe.value(induction): induction for induction in probe._ranges}
+        for entry, index in zip(slice_lists(op)[0], element, strict=False):
+            offset = probe.term(entry)
+            operator, *factors = question.opaque.get(offset, ("", offset))
+            counter = next((factor for factor in factors if factor in inductions), None)
+            if counter is None or operator not in ("", "Mult") or inductions[counter] in self._terms:
+                continue
+            lower, uppers, step, facts_around = probe._ranges[inductions[counter]]
+            size = factors[factors[0] == counter] if operator else step
+            if not size.terms or not all(_is_over(term, shared.names) for term in (lower, *uppers, size)):
+                continue
+            if operator and (lower, step) != (ZERO, ONE):
+                continue
+            trip = start = self._terms[inductions[counter]] = shared.variable()
+            reached = [at_most(lower, trip)]
+            if operator:
+                start = self._terms[_opaque_key("Mult", trip, size)] = shared.variable()
+                reached += [self._runs_until(upper, trip, start, size) for upper in uppers]
+            elif not any(_mentions(fact, step) for fact in (*facts_around, *shared.facts)):
+                # A step is positive if its loop is reached, and whether it is does not depend on this one.
+                shared.facts.append(less(ZERO, step))
+            reached += [at_most(lower, start), at_most(start, index), less(index, start.plus(size))]
+            shared.facts.append(any_of(at_most(size, ZERO), less(index, lower), all_of(*reached)))
+            self.facts += [less(ZERO, size), at_most(lower, index), *(less(trip, upper) for upper in uppers)]
+
+    def _runs_until(self, trips: Linear, trip: Linear, start: Linear, size: Linear) -> Condition:
+        """Where `start` is `trip * size`: the trip is among the first `trips` if it starts before they end."""
+        operator, total, divisor = self._question.opaque.get(trips, ("", ZERO, ZERO))
+        end = total if (operator, divisor) == ("MatMult", size) else trips.times(size)
+        return any_of(at_most(end, start), less(trip, trips)) if end else all_of()
+
+    def _enter(self, op: Operation) -> None:
         if op.name == "scf.forall.in_parallel":
             return
         if op.name in _RUNS_AT_MOST_ONCE:
@@ -313,10 +387,11 @@ class Iteration:
             uppers = [upper]
             if "unsignedCmp" in loop.attributes and any(end.terms or end.constant < 0 for end in (lower, upper)):
                 return None
+        self._ranges[induction] = (lower, uppers, step, list(self.facts))
         if step.terms or step.constant <= 0:
             counter = self._anything()
             self.facts.append(at_most(lower, counter))
-            if step.terms and loop.name != "scf.forall":
+            if step.terms:
                 self.facts.append(less(ZERO, step))
                 self._terms["step", induction] = step
         else:
@@ -336,6 +411,9 @@ class Iteration:
                 return ZERO.plus(self._expression(node.operand, inputs, depth + 1), -1)
             case ast.BinOp() if depth < 2 * _DEEPEST:
                 left, right = (self._expression(side, inputs, depth + 1) for side in (node.left, node.right))
+                if right.terms and isinstance(node.op, ast.FloorDiv | ast.MatMult | ast.Mod):
+                    # An affine map is undefined otherwise.
+                    self.facts.append(less(ZERO, right))
                 return self._combine(node.op, left, right)
         return self._anything()
 
@@ -346,7 +424,10 @@ class Iteration:
             case ast.Mult() if product := left.times(right):
                 return product
             case _ if isinstance(operator, ast.Mult) or right.terms or right.constant <= 0:
-                return self._once((type(operator).__name__, left, right), self._anything)
+                key = _opaque_key(type(operator).__name__, left, right)
+                result = self._once(key, self._anything)
+                self._question.opaque[result] = key
+                return result
             case ast.FloorDiv():
                 return self._quotient(left, right.constant)
             case ast.MatMult():
@@ -362,6 +443,11 @@ class Iteration:
             remainder = dividend.plus(self._once((dividend, divisor), self.variable), -divisor)
             self.facts += [at_most(ZERO, remainder), less(remainder, Linear(divisor))]
         return self._terms[dividend, divisor]
+
+
+def _opaque_key(operator: str, left: Linear, right: Linear) -> tuple[str, Linear, Linear]:
+    swapped = operator == "Mult" and _spelled(right) < _spelled(left)
+    return (operator, right, left) if swapped else (operator, left, right)
 
 
 def _bounds(loop: Operation) -> list[tuple[int | Use, ...]]:
@@ -397,6 +483,23 @@ def contained(program: Program, inner: Operation, outer: Operation) -> bool:
     return question.always(question.outside.touches(inner, element), witness, witness.touches(outer, element))
 
 
+def same_slice(program: Program, first: Operation, second: Operation) -> bool:
+    """Whether two slices have equal offsets, sizes and strides, in one iteration of all loops around both."""
+    question = Question(program)
+    mine, theirs = (
+        [question.outside.term(entry) for part in slice_lists(op) for entry in part] for op in (first, second)
+    )
+    if len(mine) != len(theirs):
+        return False
+    differences = [
+        less(*pair)
+        for one, other in zip(mine, theirs, strict=True)
+        if one != other
+        for pair in ((one, other), (other, one))
+    ]
+    return not differences or question.never(any_of(*differences))
+
+
 def visits_once(program: Program, op: Operation, outermost: Operation) -> bool:
     """Whether no two iterations of the loops from `outermost` down to the slice `op` touch the same element."""
     question = Question(program)
@@ -409,7 +512,9 @@ def covers(program: Program, op: Operation, outermost: Operation, whole: Value) 
     """Whether the slice `op`, over the loops from `outermost` down to it, touches every element of `whole`."""
     question = Question(program)
     element = question.element(len(slice_lists(op)[0]))
-    iteration = question.iteration(op, outermost)
+    iteration = Iteration(question, outermost)
+    iteration.aim(op, element)
+    iteration.descend(op)
     return question.always(question.outside.within(whole, element), iteration, iteration.touches(op, element))
 
 

@@ -36,7 +36,38 @@ def partition(body):
 
 
 CLIPPED = "%s = affine.min affine_map<(d0)[s0] -> (s0 - d0, 3)>(%i)[%n]\n"
+
+
+def chunks(count, size="%k", clip="s"):
+    """Tiles at `%i * size`, in a loop of `count` trips."""
+    return f"""%third = affine.apply affine_map<()[n] -> (n ceildiv 3)>()[%n]
+        %count = affine.apply affine_map<()[n, s] -> ({count})>()[%n, {size}]
+        scf.forall (%i) in (%count) {{
+          %o = arith.muli {size}, %i : index
+          %s = affine.min affine_map<(i)[n, s] -> (n - i * s, {clip})>(%i)[%n, {size}]
+          {cut("%o", "%s")} }}"""
+
+
+def steps(clip):
+    size = f"%s = affine.min affine_map<(i)[n, s] -> (n - i, {clip})>(%i)[%n, %k]"
+    return f"scf.for %i = %c0 to %n step %k {{ {size}\n {cut('%i', '%s')} }}"
+
+
 PARTITIONS = {
+    "symbolic chunks": (chunks("n ceildiv s"), True, True),
+    "one chunk too few": (chunks("n floordiv s"), True, False),
+    "long chunks": (chunks("n ceildiv s", clip="s + 1"), False, True),
+    "short chunks": (chunks("n ceildiv s", clip="s - 1"), True, False),
+    "three threads": (chunks("3", "%third"), True, True),
+    "two of three threads": (chunks("2", "%third"), True, False),
+    "symbolic step": (steps("s"), True, True),
+    "unreached if the step is 0": (
+        f"%once = arith.minsi %k, %c1 : index\n scf.for %j = %c0 to %once step %c1 {{ {steps('s')} }}",
+        True,
+        False,
+    ),
+    "gaps between steps": (steps("s - 1"), True, False),
+    "overlapping steps": (steps("s + 1"), False, True),
     "clipped": (f"scf.for %i = %c0 to %n step %c3 {{ {CLIPPED} {cut('%i', '%s')} }}", True, True),
     "late start": (f"scf.for %i = %c1 to %n step %c3 {{ {CLIPPED} {cut('%i', '%s')} }}", True, False),
     "other bound": (f"scf.for %i = %c0 to %k step %c3 {{ {CLIPPED} {cut('%i', '%s')} }}", True, False),
