@@ -1,0 +1,209 @@
+"""A linalg producer and a nest that slices its result or starts from it, with tiles that fit well or badly."""
+
+from hypothesis import strategies as st
+
+PRODUCERS = [
+    *("fill", "add", "index", "accumulate", "matmul", "filled-matmul", "transpose", "broadcast", "row-sums"),
+    *("reduce", "map", "window", "gather", "reversed"),
+]
+
+
+def generic(name, inputs, init, body, whole, maps=("r, c", "r, c"), loops="r, c"):
+    listed = ", ".join(f"affine_map<({loops}) -> ({each})>" for each in maps)
+    kinds = ", ".join(['"parallel"', '"parallel"', '"reduction"'][: loops.count(",") + 1])
+    return [
+        f"{name} = linalg.generic {{indexing_maps = [{listed}], iterator_types = [{kinds}]}}",
+        f"    ins({inputs}) outs({init} : {whole}) {{",
+        "^bb0(%x: i32, %old: i32):",
+        *(f"  {line}" for line in body),
+        "  linalg.yield %new : i32",
+        f"}} -> {whole}",
+    ]
+
+
+def producer(kind, name, source, init, whole):
+    """`whole` is 4x6, whether or not its type says so."""
+    outs = f"outs({init} : {whole})"
+    product = "linalg.matmul ins(%tall, %wide : tensor<4x2xi32>, tensor<2x6xi32>)"
+    positions = [
+        "%i = linalg.index 0 : index",
+        "%j = linalg.index 1 : index",
+        "%k = affine.apply affine_map<(r, c) -> (r * 10 + c)>(%i, %j)",
+        "%n = arith.index_cast %k : index to i32",
+    ]
+    add = ["%new = arith.addi %x, %old : i32"]
+    return {
+        "fill": [f"{name} = linalg.fill ins(%seven : i32) {outs} -> {whole}"],
+        "add": [f"{name} = linalg.add ins({source}, %a : {whole}, {whole}) {outs} -> {whole}"],
+        "map": [f"{name} = linalg.map {{ arith.muli }} ins({source}, %a : {whole}, {whole}) {outs}"],
+        "matmul": [f"{name} = {product} {outs} -> {whole}"],
+        "filled-matmul": [
+            f"{name}_start = linalg.fill ins(%seven : i32) {outs} -> {whole}",
+            f"{name} = {product} outs({name}_start : {whole}) -> {whole}",
+        ],
+        "transpose": [
+            f"{name} = linalg.transpose ins(%turned : tensor<6x4xi32>) outs({init} : {whole}) permutation = [1, 0]"
+        ],
+        "broadcast": [f"{name} = linalg.broadcast ins(%row : tensor<6xi32>) {outs} dimensions = [0]"],
+        "reduce": [f"{name} = linalg.reduce {{ arith.addi }} ins(%cube : tensor<4x2x6xi32>) {outs} dimensions = [1]"],
+        "index": generic(name, f"{source} : {whole}", init, [*positions, "%new = arith.muli %x, %n : i32"], whole),
+        "accumulate": generic(name, f"{source} : {whole}", init, add, whole),
+        "row-sums": generic(name, "%cube : tensor<4x2x6xi32>", init, add, whole, ("r, k, c", "r, c"), "r, c, k"),
+        "window": generic(name, "%long : tensor<2x13xi32>", init, add, whole, ("0, r * 2 + c + 1", "r, c")),
+        "reversed": generic(
+            name, f"{source} : {whole}", init, ["%new = arith.addi %x, %x : i32"], whole, ("r, 5 - c", "r, c")
+        ),
+        "gather": generic(
+            name,
+            "%row : tensor<6xi32>",
+            init,
+            [*positions, f"%y = tensor.extract {source}[%i, %j] : {whole}", "%new = arith.addi %x, %y : i32"],
+            whole,
+            ("c", "r, c"),
+        ),
+    }[kind]
+
+
+def mostly(usual, *others):
+    return st.sampled_from([usual] * (3 * len(others)) + list(others))
+
+
+@st.composite
+def axes(draw, name, length, parallel):
+    """The bounds of one loop, the lines that it needs, and the offset, size and stride of its tiles."""
+    step = draw(st.sampled_from([2, 1, 3, 4]))
+    unusual = ["short", "late", "none", "strided", "chunks", "symbolic"] + ["overlap", "wraps"] * (not parallel)
+    shape = draw(mostly("even", *unusual))
+    extent = draw(st.sampled_from([f"%c{length}", f"%{name}_length"]))
+    bounds, lines, tile = ["%c0", extent, f"%c{step}"], [], [f"%{name}", str(step), "1"]
+    if shape == "strided":
+        return ["%c0", "%c2", "%c1"], [], [f"%{name}", str(length // 2), "2"]
+    if shape in ("wraps", "chunks"):
+        lines = [f"%{name}_at = affine.apply affine_map<(t) -> (t * {step} mod {length})>(%{name})"]
+        bounds, tile[0] = ["%c0", "%c5", "%c1"], f"%{name}_at"
+    if shape == "chunks":
+        lines = [f"%{name}_at = affine.apply affine_map<(t)[s] -> (t * s)>(%{name})[%chunk]"]
+        bounds[1] = f"%{name}_chunks"
+    bounds[0] = "%c1" if shape == "late" else bounds[0]
+    bounds[1] = {"short": "%c2", "none": "%trips"}.get(shape, bounds[1])
+    bounds[2] = "%chunk" if shape == "symbolic" else bounds[2]
+    if length % step or shape not in ("even", "strided"):
+        size = "%chunk" if shape in ("chunks", "symbolic") else f"%c{step + (shape == 'overlap')}"
+        lines.append(
+            f"%{name}_size = affine.min affine_map<(at)[n, s] -> (n - at, s)>({tile[0]})[%{name}_length, {size}]"
+        )
+        tile[1] = f"%{name}_size"
+    return bounds, lines, tile
+
+
+@st.composite
+def kernels(draw):
+    whole = draw(mostly("tensor<4x6xi32>", "tensor<?x?xi32>"))
+    nest = draw(st.sampled_from([["for"], ["for", "for"], ["forall"], ["for", "forall"]]))
+    init = draw(st.sampled_from(["%b", "%b", "%scratch"]))
+    # These want a size to be dynamic in all operands or in none.
+    fitting = [kind for kind in PRODUCERS if "?" not in whole or kind not in ("transpose", "broadcast", "reduce")]
+    kinds = draw(st.lists(st.sampled_from(fitting), min_size=1, max_size=2))
+    lines = [f"%scratch = tensor.empty({'%u_length, %v_length' * ('?' in whole)}) : {whole}"] * (init == "%scratch")
+    if init == "%scratch" and kinds[0] in ("accumulate", "matmul", "row-sums", "reduce", "window"):
+        kinds.insert(0, "fill")
+    made = draw(mostly("%a", "%b"))
+    for number, kind in enumerate(kinds):
+        reads_init = kind in ("accumulate", "matmul", "row-sums", "reduce", "window")
+        into = made if number and (reads_init or draw(st.booleans())) else init
+        lines += producer(kind, f"%p{number}", made, into, whole)
+        made = f"%p{number}"
+    returned = draw(mostly("%out", made, "%b", "%a"))
+    if draw(mostly(False, True)):
+        returned = "%spoiled"
+        lines.append(f"%spoiled = tensor.insert %seven into {draw(st.sampled_from(['%a', '%b']))}[%c1, %c1] : {whole}")
+    start = draw(st.sampled_from([made, made, "%b", "%b", "%c"]))
+
+    tiles = [draw(axes(*axis, "forall" in nest)) for axis in [("u", 4), ("v", 6)][: len(nest)]]
+    extents = [tile for _, _, tile in tiles] + [["0", "6", "1"]] * (2 - len(nest))
+    box = " ".join(f"[{', '.join(entries)}]" for entries in zip(*extents, strict=True))
+    sizes = ["?" if size.startswith("%") else size for _, size, _ in extents]
+    part = f"tensor<{'x'.join(sizes[1:] if sizes[0] == '1' and draw(st.booleans()) else sizes)}xi32>"
+    carried = f"%t{len(nest) - 1}"
+    cut = carried if start == made and draw(mostly(True, False)) else made
+    body = [line for _, needed, _ in tiles for line in needed]
+    body += draw(
+        st.permutations(
+            [
+                f"{name} = tensor.extract_slice {source}{box} : {whole} to {part}"
+                for name, source in (("%x", "%d"), ("%tile", cut), ("%slot", carried))
+            ]
+        )
+    )
+    ins, outs = draw(
+        st.sampled_from([("%x", "%slot"), ("%x", "%slot"), ("%x", "%tile"), ("%slot", "%slot"), ("%tile", "%slot")])
+    )
+    if outs == "%tile":
+        body = [line for line in body if not line.startswith("%slot")]
+    body.append(f"%done = linalg.sub ins(%tile, {ins} : {part}, {part}) outs({outs} : {part}) -> {part}")
+    if draw(mostly(False, False, True)) and nest[-1] == "for":
+        body += [f"%peek = tensor.extract {carried}[%c3, %c5] : {whole}", "vector.print %peek : i32"]
+    insertion = f"insert_slice %done into {carried}{box} : {part} into {whole}"
+    if nest[-1] == "for":
+        body += [f"%next = tensor.{insertion}", f"scf.yield %next : {whole}"]
+    else:
+        body += ["scf.forall.in_parallel {", f"  tensor.parallel_{insertion}", "}"]
+    for level in reversed(range(len(nest))):
+        (lower, upper, step), name = tiles[level][0], "uv"[level]
+        passed = f"(%t{level} = {f'%t{level - 1}' if level else start}) -> ({whole}) {{"
+        head = f"scf.for %{name} = {lower} to {upper} step {step} iter_args{passed}"
+        if nest[level] == "forall":
+            head = f"scf.forall (%{name}) = ({lower}) to ({upper}) step ({step}) shared_outs{passed}"
+        body = [f"{'%band' if level else '%out'} = {head}", *(f"  {line}" for line in body), "}"]
+        body += [f"scf.yield %band : {whole}"] * level
+    return whole, [*lines, *body, f"return %out, {returned} : {whole}, {whole}"]
+
+
+def constant(shape, first):
+    """The nested list of a dense constant whose elements all differ."""
+    if not shape:
+        return first
+    return [constant(shape[1:], first * 3 + index * 7 ** len(shape)) for index in range(shape[0])]
+
+
+@st.composite
+def programs(draw):
+    whole, lines = draw(kernels())
+    shapes = {"tall": (4, 2), "wide": (2, 6), "turned": (6, 4), "row": (6,), "cube": (4, 2, 6), "long": (2, 13)}
+    shapes = dict.fromkeys("abcd", (4, 6)) | {
+        name: shape for name, shape in shapes.items() if f"%{name} " in "".join(lines).replace(",", " ")
+    }
+    static = {name: f"tensor<{'x'.join(map(str, shape))}xi32>" for name, shape in shapes.items()}
+    types = static | dict.fromkeys("abcd", whole) | {"trips": "index", "chunk": "index"}
+    kernel = [
+        *(f"%c{number} = arith.constant {number} : index" for number in range(7)),
+        "%seven = arith.constant 7 : i32",
+        f"%u_length = tensor.dim %b, %c0 : {whole}",
+        f"%v_length = tensor.dim %b, %c1 : {whole}",
+        *(f"%{u}_chunks = affine.apply affine_map<()[n, s] -> (n ceildiv s)>()[%{u}_length, %chunk]" for u in "uv"),
+        *lines,
+    ]
+    main = [
+        "%c0 = arith.constant 0 : index",
+        "%pad = arith.constant 0 : i32",
+        f"%trips = arith.constant {draw(st.integers(0, 4))} : index",
+        f"%chunk = arith.constant {draw(st.integers(1, 5))} : index",
+    ]
+    for first, (name, shape) in enumerate(shapes.items(), start=1):
+        main.append(f"%{name}_0 = arith.constant dense<{constant(shape, first)}> : {static[name]}")
+        main.append(f"%{name} = tensor.cast %{name}_0 : {static[name]} to {types[name]}")
+    arguments, signature = ", ".join(f"%{name}" for name in types), ", ".join(types.values())
+    main.append(f"%r:2 = func.call @kernel({arguments}) : ({signature}) -> ({whole}, {whole})")
+    for index in range(2):
+        read = f"vector.transfer_read %r#{index}[%c0, %c0], %pad {{in_bounds = [true, true]}}"
+        main += [f"%v{index} = {read} : {whole}, vector<4x6xi32>", f"vector.print %v{index} : vector<4x6xi32>"]
+    parameters = ", ".join(f"%{name}: {type}" for name, type in types.items())
+    return "\n".join(
+        [
+            f"func.func @kernel({parameters}) -> ({whole}, {whole}) {{",
+            *(f"  {line}" for line in kernel),
+            "}\nfunc.func @main() {",
+            *(f"  {line}" for line in main),
+            "  return\n}",
+        ]
+    )
