@@ -42,7 +42,7 @@ def _dumps(source: Source) -> list[Part]:
         return []
     found = []
     # A command line or a warning may come first, but so may a program.
-    if not _NOT_IR.match("\n" + text[:4096].removeprefix(BYTE_ORDER_MARK)):
+    if banners[0].start() > 1 and not _NOT_IR.match("\n" + text[:4096].removeprefix(BYTE_ORDER_MARK)):
         found.append(Part(0, _end_of_ir(text, 0, banners[0].start())))
     limits = [*(banner.start() for banner in banners[1:]), len(text)]
     for number, (banner, limit) in enumerate(zip(banners, limits, strict=True), 1):

@@ -7,11 +7,13 @@ from textwrap import dedent
 
 from typer.testing import CliRunner
 
-import whycopy
 from whycopy.cli import app
+from whycopy.decisions import decide
 from whycopy.frontend.parser import parse
 from whycopy.frontend.program import Program
 from whycopy.frontend.source import Source
+from whycopy.options import Options
+from whycopy.solver import Solver
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 COMMAND = [sys.executable, "-m", "whycopy"]
@@ -38,9 +40,13 @@ def errors_in(mlir):
 
 
 def decisions(mlir, **options):
-    report = whycopy.analyze(mlir, whycopy.Options(**options))
-    assert not report.problems
-    return [(op.name, op.in_place) for op in report.operations]
+    """Each operation with a tensor operand, and which of its operands are in place."""
+    program = read(mlir)
+    refused = decide(Solver(program, Options(engine="clingo", **options))).replay.out_of_place
+    return [
+        (op.name, tuple(use.id not in refused if use.value.type.kind == "tensor" else None for use in op.operands))
+        for op in sorted({use.op for use in program.tensor_uses}, key=lambda op: op.name_start)
+    ]
 
 
 def invoke(*arguments, input=None):
