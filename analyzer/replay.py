@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from bisect import bisect_left, insort
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import permutations
 
@@ -25,6 +25,7 @@ RELATIONS = [
     "needs_contents",
     "parallel_write",
     "read_only",
+    "tied",
     "unknown_use",
     "writes",
 ]
@@ -46,7 +47,7 @@ class Conflict:
 
 
 class _AliasClass:
-    __slots__ = ("hazards", "merged_into", "parallel_write", "read", "read_only", "size", "writes")
+    __slots__ = ("hazards", "merged_into", "parallel_write", "read", "read_only", "size", "tied", "writes")
 
     def __init__(self) -> None:
         self.merged_into: _AliasClass | None = None
@@ -81,8 +82,10 @@ class _AliasClass:
         other.merged_into, other.writes, other.hazards = self, self.writes, self.hazards
 
 
-class Replay:
-    def __init__(self, program: Program, tables: dict[str, Table], order: Iterable[Use]) -> None:
+class AliasClasses:
+    """The alias classes of a program, as operands are put in place one by one."""
+
+    def __init__(self, program: Program, tables: dict[str, Table]) -> None:
         self.hazards = hazards_by_value(program, tables)
         self.aliases: dict[int, list[int]] = defaultdict(list)
         for use, value in tables["aliases"]:
@@ -93,31 +96,26 @@ class Replay:
         self._read_only = {value for (value,) in tables["read_only"]}
         self._reads = {program.use(read).value.id: read for (read,) in tables["needs_contents"]}
         self._classes: dict[int, _AliasClass] = {}
+        for pair in tables["tied"]:
+            _merge({self._class_of(value): value for value in pair})
 
-        self.unavoidable = self._impose(program, {use for use, _ in tables["unknown_use"]})
-        """The conflicts that make One-Shot reject a function before it decides anything."""
-        self.out_of_place: dict[int, Conflict] = {}
-        for use in order:
-            if use.id not in self.forced and (use.id in self.aliases or use.id in self.writes):
-                sides = self._sides(use, with_write=True)
-                if conflict := _first_conflict(use.id, sides):
-                    self.out_of_place[use.id] = conflict
-                else:
-                    _merge(sides)
-
-    def _impose(self, program: Program, unknown: set[int]) -> list[Conflict]:
-        conflicts: dict[int, Conflict] = {}
-        for use in map(program.use, sorted(self.forced)):
-            sides = self._sides(use, with_write=True)
-            if conflict := _first_conflict(use.id, sides):
-                conflicts.setdefault(conflict.write, conflict)
+    def put_in_place(self, use: Use, *, regardless: bool = False) -> Conflict | None:
+        """Merge the classes that `use` joins, unless that brings a conflict; which is then returned."""
+        if use.id not in self.aliases and use.id not in self.writes:
+            return None
+        sides = self._sides(use, with_write=True)
+        conflict = _first_conflict(use.id, sides)
+        if regardless or conflict is None:
             _merge(sides)
-        # One-Shot's first check pretends that each operand is in place, even one that it could copy.
-        if not self.forced.isdisjoint(self.writes):
-            for use in map(program.use, sorted(self.aliases.keys() - self.forced - unknown)):
-                if conflict := _first_conflict(use.id, self._sides(use, with_write=False), read_only=False):
-                    conflicts.setdefault(conflict.write, conflict)
-        return list(conflicts.values())
+        return conflict
+
+    def writes_sharing(self, value: int) -> Sequence[int]:
+        """The sorted in-place writes in the class of `value`."""
+        return self._class_of(value).writes
+
+    def read_sharing(self, value: int) -> int:
+        """Any read in the class of `value`, or 0."""
+        return self._class_of(value).read
 
     def _class_of(self, value: int) -> _AliasClass:
         found = self._classes.get(value)
@@ -144,6 +142,23 @@ class Replay:
         for value in (use.value.id, *self.aliases.get(use.id, ())):
             sides.setdefault(self._class_of(value), value)
         return sides
+
+
+class Replay(AliasClasses):
+    def __init__(self, program: Program, tables: dict[str, Table], order: Iterable[Use]) -> None:
+        super().__init__(program, tables)
+        self.unavoidable = self._impose(program, {use for use, _ in tables["unknown_use"]})
+        """The conflicts that make One-Shot reject a function before it decides anything."""
+        decided = (self.put_in_place(use) for use in order if use.id not in self.forced)
+        self.out_of_place = {conflict.use: conflict for conflict in decided if conflict}
+
+    def _impose(self, program: Program, unknown: set[int]) -> list[Conflict]:
+        found = [self.put_in_place(program.use(use), regardless=True) for use in sorted(self.forced)]
+        # One-Shot's first check pretends that each operand is in place, even one that it could copy.
+        if not self.forced.isdisjoint(self.writes):
+            for use in map(program.use, sorted(self.aliases.keys() - self.forced - unknown)):
+                found.append(_first_conflict(use.id, self._sides(use, with_write=False), read_only=False))
+        return list({conflict.write: conflict for conflict in reversed(found) if conflict}.values())[::-1]
 
 
 def _merge(sides: dict[_AliasClass, int]) -> None:

@@ -10,7 +10,7 @@ from whycopy.frontend import attributes
 from whycopy.frontend.affine_map import affine_map
 from whycopy.frontend.facts.registry import Row, relation
 from whycopy.frontend.ir import Operation, Use, Value
-from whycopy.frontend.linear import ONE, Forms, Linear, constant_of
+from whycopy.frontend.linear import Forms, Linear, constant_of
 from whycopy.frontend.program import Program
 
 _EXTRACTIONS = ("tensor.extract_slice", "vector.transfer_read")
@@ -59,18 +59,24 @@ def _transferred_sizes(op: Operation, container: Use) -> list[int]:
     return [spans.get(dimension, 1) for dimension in range(rank)]
 
 
+def accessed_extents(use: Use) -> list[tuple[int | Use, int | Use, int | Use]] | None:
+    """The offset, size and stride in each dimension, if the operation touches only that box of this operand."""
+    op = use.op
+    if op.name in ("tensor.extract", "tensor.insert") and use.index == (op.name == "tensor.insert"):
+        return [(index, 1, 1) for index in _indices(op, use)]
+    if op.name not in (*_EXTRACTIONS, *_INSERTIONS) or use is not _container(op):
+        return None
+    if op.name.startswith("vector."):
+        return [(index, size, 1) for index, size in zip(_indices(op, use), _transferred_sizes(op, use), strict=False)]
+    return list(zip(*attributes.mixed(op, _SLICE_LISTS, use.index + 1), strict=False))
+
+
 def boxes(program: Program) -> dict[Operation, Box]:
     found = {}
     for op in program.named(*_EXTRACTIONS, *_INSERTIONS):
         if container := _container(op):
-            forms = program.derived(Forms)
-            if op.name.startswith("vector."):
-                pairs = zip(_indices(op, container), _transferred_sizes(op, container), strict=False)
-                extents = [(forms.of(index), Linear(size), ONE) for index, size in pairs]
-            else:
-                triples = zip(*attributes.mixed(op, _SLICE_LISTS, container.index + 1), strict=False)
-                extents = [(forms.of(offset), forms.of(size), forms.of(stride)) for offset, size, stride in triples]
-            found[op] = Box(container.value, tuple(extents))
+            form, extents = program.derived(Forms).of, accessed_extents(container) or ()
+            found[op] = Box(container.value, tuple((form(at), form(size), form(step)) for at, size, step in extents))
     return found
 
 

@@ -66,7 +66,11 @@ def disagreements(programs, options):
         return bisect_right(starts, line) - 1
 
     rejected = {index(line): message for line, message in errors.items()}
-    predicted = {index(finding.line): finding.message for finding in report.findings if finding.severity == "error"}
+    predicted = {
+        index(finding.line): finding.message
+        for finding in report.findings
+        if finding.severity == "error" and finding.code != "unsafe-in-place"
+    }
     found = {
         number: f"rejected only by the compiler: {why}" for number, why in rejected.items() if number not in predicted
     }
