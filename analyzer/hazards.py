@@ -23,8 +23,14 @@ class Hazard(NamedTuple):
     cause: str
 
 
-def hazards_by_value(program: Program, tables: dict[str, Table]) -> dict[int, list[Hazard]]:
-    """The sorted hazards of the reads of each value, without those that hold no write."""
+def owner(program: Program, hazard: Hazard) -> int:
+    """The value that is read; or an operand that occupies its buffer, which it does only in place."""
+    read = program.entity(hazard.group)
+    return read.value.id if isinstance(read, Use) and hazard.cause != "occupied" else hazard.group
+
+
+def hazards_by_owner(program: Program, tables: dict[str, Table]) -> dict[int, list[Hazard]]:
+    """The sorted hazards of each owner, without those that hold no write."""
     writes = [write for (write,) in tables["writes"]]
     holes = defaultdict(list)
     for read, write, _ in tables["exempt"]:
@@ -33,9 +39,8 @@ def hazards_by_value(program: Program, tables: dict[str, Table]) -> dict[int, li
     for group, definition, whole_first, whole_last, site, cause in tables["hazard"]:
         for first, last in _cut(whole_first, whole_last, holes.get(group, [])):
             if bisect_left(writes, first) < bisect_right(writes, last):
-                read = program.entity(group)
-                value = read.value.id if isinstance(read, Use) else group
-                found[value].append(Hazard(last, first, group, definition, site, cause))
+                hazard = Hazard(last, first, group, definition, site, cause)
+                found[owner(program, hazard)].append(hazard)
     return {value: sorted(hazards) for value, hazards in found.items()}
 
 

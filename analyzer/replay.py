@@ -15,7 +15,7 @@ from itertools import permutations
 from whycopy.engines import Table
 from whycopy.frontend.ir import Use
 from whycopy.frontend.program import Program
-from whycopy.hazards import Hazard, HazardSet, hazards_by_value
+from whycopy.hazards import Hazard, HazardSet, hazards_by_owner
 
 RELATIONS = [
     "aliases",
@@ -86,7 +86,7 @@ class AliasClasses:
     """The alias classes of a program, as operands are put in place one by one."""
 
     def __init__(self, program: Program, tables: dict[str, Table]) -> None:
-        self.hazards = hazards_by_value(program, tables)
+        self.hazards = hazards_by_owner(program, tables)
         self.aliases: dict[int, list[int]] = defaultdict(list)
         for use, value in tables["aliases"]:
             self.aliases[use].append(value)
@@ -138,6 +138,8 @@ class AliasClasses:
             own = _AliasClass()
             own.writes.append(use.id)
             own.parallel_write = use.id if use.id in self._parallel_writes else 0
+            for hazard in self.hazards.get(use.id, ()):
+                own.hazards.add(hazard)
             sides[own] = use.value.id
         for value in (use.value.id, *self.aliases.get(use.id, ())):
             sides.setdefault(self._class_of(value), value)

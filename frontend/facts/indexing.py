@@ -66,3 +66,12 @@ def identity_indexed(program: Program) -> Iterable[Row]:
 @relation
 def permutation_indexed(program: Program) -> Iterable[Row]:
     return ((use.id,) for use, indexing in _indexed(program) if indexing.is_permutation)
+
+
+@relation
+def indexed_in_full(program: Program) -> Iterable[Row]:
+    for use, indexing in _indexed(program):
+        sizes = zip(indexing.result_dimensions, use.value.type.shape or (), strict=False)
+        loops = [loop for loop, size in sizes if size != 1]
+        if -1 not in loops and len(set(loops)) == len(loops):
+            yield (use.id,)

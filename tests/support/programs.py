@@ -32,17 +32,18 @@ REGIONS = ["if_", "if_", "for_", "for_", "while_", "forall", "switch", "affine_f
 RARE = ["call", "call", "call", "unknown", "materialize", "reshape", "copy", "masked", "to_buffer"]
 
 
-def program(seed):
-    """A module of up to four functions."""
-    return _Generator(seed).module()
+def program(seed, forced_writes=True):
+    """A module of up to four functions. A forced write makes One-Shot reject about every other program that has one."""
+    return _Generator(seed, forced_writes).module()
 
 
 class _Generator:
-    def __init__(self, seed):
+    def __init__(self, seed, forced_writes):
         self.random = random.Random(seed)
         self.lines, self.count, self.functions = [], 0, []
         # Each program draws on some families only, so that their members meet often.
         self.kinds = PLAIN + [kind for family in (SUBSETS * 2, REGIONS, RARE) if self.chance(0.6) for kind in family]
+        self.kinds = [kind for kind in self.kinds if forced_writes or kind != "materialize"]
 
     def chance(self, probability):
         return self.random.random() < probability
