@@ -93,10 +93,12 @@ def _why_apart(program: Program, read: Use, read_place: _Place, write: Use, writ
     terms = question.outside
     lies, written = _compose(terms, read_place, None), _compose(terms, write_place, written_part)
     box = _compose(terms, read_place, read_part)
-    if lies is None or box is None or written is None:
+    written_in = _compose(terms, write_place, None)
+    if lies is None or box is None or written is None or written_in is None:
         return ""
     element = question.element(len(written))
-    changed = _holds(terms, written, element)
+    # Whatever its indices are, an access stays inside its operand.
+    changed = all_of(*(_holds(terms, each, element) for each in (written, written_in, lies)))
     if read_part and _is_destination(read):
         if all(stride == ONE for _, _, stride in box):
             kept = any_of(
@@ -105,7 +107,7 @@ def _why_apart(program: Program, read: Use, read_place: _Place, write: Use, writ
                     for at, (offset, size, _) in zip(element, box, strict=True)
                 )
             )
-            if question.never(changed, _holds(terms, lies, element), kept):
+            if question.never(changed, kept):
                 return "matching-slice"
         box = lies
     if question.never(changed, _holds(terms, box, element)):

@@ -1,0 +1,63 @@
+import pytest
+
+from tests.rules.snippets import function
+from whycopy import Options, analyze
+
+BUMP = "\n%x = tensor.extract %a[%i] : !t\n%w = tensor.insert %f into %a[%i] : !t\n"
+SWITCH = """
+    %r = scf.index_switch %i -> !t case 0 { scf.yield %a : !t } default { scf.yield OTHER : !t }
+    %w = tensor.insert %f into %r[%i] : !t
+"""
+
+
+def found(body, code, model="llvm-24"):
+    return [finding for finding in analyze(function(body), Options(model=model)).findings if finding.code == code]
+
+
+def test_a_miscompile_shows_its_write_its_read_and_the_loop():
+    (finding,) = found(f"affine.for %k = 0 to 4 {{{BUMP}}}", "unsafe-in-place")
+    assert (finding.severity, finding.op) == ("error", "tensor.insert")
+    assert {label.role for label in finding.labels} == {"definition", "write", "read", "loop"}
+    assert [step.name for step in finding.control_path] == ["the write", "affine.for", "the read"]
+    assert found(BUMP, "unsafe-in-place") == []
+
+
+def test_an_unknown_op_makes_it_a_may():
+    (finding,) = found(f'"other.region"() ({{{BUMP}}}) : () -> ()', "unsafe-in-place")
+    assert finding.severity == "note"
+    assert "may change the result" in finding.message
+    assert "not proven: it depends on what `other.region` does" in finding.notes
+
+
+def test_a_write_to_a_constant_behind_a_switch():
+    body = "%table = arith.constant dense<1.0> : !t" + SWITCH.replace("OTHER", "%table")
+    (finding,) = found(body, "unsafe-in-place", "llvm-22")
+    assert "`%table` is a constant" in finding.message
+    assert found(body, "unsafe-in-place", "llvm-24") == []
+
+
+def test_values_that_only_share_a_class_are_no_miscompile():
+    body = "%either = arith.select %c, %a, %b : !t\naffine.for %k = 0 to 4 {\n%x = tensor.extract READ[%i] : !t\n"
+    body += "%w = linalg.fill ins(%f : f32) outs(%a : !t) -> !t\n}"
+    assert found(body.replace("READ", "%b"), "unsafe-in-place") == []
+    assert len(found(body.replace("READ", "%either"), "unsafe-in-place")) == 1
+
+
+@pytest.mark.parametrize(
+    ("body", "blame"),
+    [
+        ("%w = tensor.insert %f into %a[%c0] : !t\n%x = tensor.extract %a[%c1] : !t", "touch different elements"),
+        (f"scf.for %k = %c0 to %c1 step %c1 {{{BUMP}}}", "even with a single trip"),
+    ],
+)
+def test_a_needless_copy_names_the_rule_to_blame_and_is_not_counted_twice(body, blame):
+    (finding,) = found(body, "needless-copy")
+    assert blame in finding.notes[0]
+    assert finding.cost is None
+    assert found(body, "needless-copy", "precise") == found(body, "read-after-write", "precise") == []
+
+
+def test_a_copy_that_is_needed_is_not_called_needless():
+    body = "%w = tensor.insert %f into %a[%i] : !t\n%x = tensor.extract %a[%n] : !t"
+    assert len(found(body, "read-after-write")) == 1
+    assert found(body, "needless-copy") == []
