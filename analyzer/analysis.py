@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from whycopy import footprint
+from whycopy import audit, footprint
 from whycopy.decisions import Decisions, decide
-from whycopy.diagnosis import advice, conflicts, costs, implicit, unknown, yields
+from whycopy.diagnosis import advice, conflicts, costs, implicit, soundness, unknown, yields
 from whycopy.diagnosis.paths import AliasForest
 from whycopy.diagnosis.places import Places
 from whycopy.engines import Table
@@ -36,7 +36,7 @@ class Analysis:
         self.places = Places(self.program)
         self.decisions = decide(
             Solver(self.program, options),
-            [*conflicts.RELATIONS, *costs.RELATIONS, *unknown.RELATIONS, footprint.TRIGGER],
+            [*conflicts.RELATIONS, *costs.RELATIONS, *unknown.RELATIONS, footprint.TRIGGER, audit.TRIGGER],
         )
         wanted = _AFTER_DECISIONS if footprint.may_cost(self.decisions) else []
         self.tables = defaultdict(list, solve_with_folds(self.decisions, wanted))
@@ -72,6 +72,8 @@ def _diagnose(decisions: Decisions, tables: dict[str, Table], places: Places) ->
     ]
     found += implicit.ImplicitCopies(tables, places, prices, refusals).findings()
     found += yields.yield_findings(decisions, tables, places, prices, refusals)
+    if audited := audit.audit(decisions, conflicts.RELATIONS):
+        found += soundness.soundness_findings(decisions, audited, places, prices, refusals)
     return with_folds(found, tables, places)
 
 

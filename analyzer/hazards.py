@@ -29,7 +29,7 @@ def owner(program: Program, hazard: Hazard) -> int:
     return read.value.id if isinstance(read, Use) and hazard.cause != "occupied" else hazard.group
 
 
-def hazards_by_value(program: Program, tables: dict[str, Table]) -> dict[int, list[Hazard]]:
+def hazards_by_owner(program: Program, tables: dict[str, Table]) -> dict[int, list[Hazard]]:
     """The sorted hazards of each owner, without those that hold no write."""
     writes = [write for (write,) in tables["writes"]]
     holes = defaultdict(list)

@@ -15,7 +15,7 @@ from itertools import permutations
 from whycopy.engines import Table
 from whycopy.frontend.ir import Use
 from whycopy.frontend.program import Program
-from whycopy.hazards import Hazard, HazardSet, hazards_by_value
+from whycopy.hazards import Hazard, HazardSet, hazards_by_owner
 
 RELATIONS = [
     "aliases",
@@ -86,7 +86,7 @@ class AliasClasses:
     """The alias classes of a program, as operands are put in place one by one."""
 
     def __init__(self, program: Program, tables: dict[str, Table]) -> None:
-        self.hazards = hazards_by_value(program, tables)
+        self.hazards = hazards_by_owner(program, tables)
         self.aliases: dict[int, list[int]] = defaultdict(list)
         for use, value in tables["aliases"]:
             self.aliases[use].append(value)

@@ -21,7 +21,7 @@ from whycopy.folds.judge import judge, possible_in
 from whycopy.frontend.parser import parse
 from whycopy.frontend.program import Program
 from whycopy.frontend.source import Source
-from whycopy.hazards import hazards_by_value
+from whycopy.hazards import hazards_by_owner
 from whycopy.options import Options
 from whycopy.replay import RELATIONS
 from whycopy.reports.tables import ID_TYPES, entity_name
@@ -121,7 +121,7 @@ def _hazard_pairs(program: Program, tables: dict[str, Table]) -> Table:
     classes = _alias_classes(program, tables["aliases"])
     return [
         (hazard.group, write, hazard.cause)
-        for value, hazards in hazards_by_value(program, tables).items()
+        for value, hazards in hazards_by_owner(program, tables).items()
         for hazard in hazards
         for (write,) in tables["writes"]
         if hazard.first <= write <= hazard.last and classes[write] == classes[value]

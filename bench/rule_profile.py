@@ -12,6 +12,7 @@ import networkx
 
 from whycopy.analysis import Analysis
 from whycopy.engines import embedded
+from whycopy.engines.pruning import live_relations
 from whycopy.files import read_source
 from whycopy.frontend.parser import parse
 from whycopy.options import Options
@@ -21,9 +22,9 @@ PREFIXES = re.compile(r"\b[Vr]_")
 
 def profile(rules, facts, outputs):
     """Ground each rule alone, over the finished relations; and each recursive group of relations as a whole."""
-    relations = rules.needed_for(outputs)
+    relations = live_relations(rules, facts, outputs)
     given = [relation for relation in relations if facts.get(relation.name)]
-    live = {clause.text for clause in embedded._clauses_that_can_fire(relations, given)}
+    live = {relation.name: relation.clauses for relation in relations}
     graph = networkx.DiGraph()
     graph.add_nodes_from(relation.name for relation in relations)
     graph.add_edges_from((name, each.name) for each in relations for clause in each.clauses for name in clause.mentions)
@@ -41,7 +42,7 @@ def profile(rules, facts, outputs):
     )
     for group in networkx.topological_sort(groups):
         names = groups.nodes[group]["members"]
-        clauses = [clause for name in names for clause in rules.relations[name].clauses if clause.text in live]
+        clauses = [clause for name in names for clause in live[name]]
         recursive = [clause.text for clause in clauses if names.intersection(clause.mentions)]
         for clause in clauses:
             if clause.text not in recursive:

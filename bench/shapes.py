@@ -192,6 +192,17 @@ def selects(size):
 
 
 @shape
+def write_backs(size):
+    """Each step updates a tensor and copies the result back into it."""
+
+    def step(n):
+        yield update(f"%new{n}", f"%row{n}")
+        yield f"  %row{n + 1} = linalg.copy ins(%new{n} : {ROW}) outs(%row{n} : {ROW}) -> {ROW}"
+
+    return function(f"%row0: {ROW}", ROW, repeat(size, step), f"%row{size}")
+
+
+@shape
 def scratch_loops(size):
     """Loops that each yield a write into one scratch tensor, which `loop-destination` folds."""
 

@@ -13,7 +13,7 @@ from whycopy.diagnosis.places import Places, describe, holder
 from whycopy.findings import Cause, Finding, Label, Step
 from whycopy.frontend.facts.calls import callees
 from whycopy.frontend.ir import Block, Operation, Region, Use, Value
-from whycopy.hazards import Hazard
+from whycopy.hazards import Hazard, owner
 from whycopy.replay import Conflict
 
 RELATIONS = ["singled_out"]
@@ -149,6 +149,8 @@ class Conflicts:
             reason, remedy = "crosses a function boundary", "bufferize with `bufferize-function-boundaries`"
         elif name == "func.func":
             reason, remedy = "is marked `bufferization.writable = false`", "drop the mark if callers allow the write"
+        elif name in ("func.call", "scf.forall"):
+            reason, remedy = "may be a constant" if name == "func.call" else "is the loop's result as it stands", ""
         else:
             reason, remedy = f"belongs to `{name}`, which has no bufferization model", advice.for_unknown_op(name)
         label = self._places.label("source", value, f"not writable: it {reason}")
@@ -191,6 +193,9 @@ class Conflicts:
             story.because = f"One-Shot cannot order it before the definition of `{definition.name}` or after its read"
             read_text = "this read expects those contents"
             story.help = advice.OWN_DESTINATION
+        elif hazard.cause == "occupied":
+            story.because = f"`{read.op.name}` keeps its own data in the buffer of `{read.name}` meanwhile"
+            read_text = "in use for as long as this operation runs"
         elif hazard.cause == "same-op":
             story.because = f"it would share a buffer with `{definition.name}`, another result that is read afterwards"
             story.help = "give each result a destination of its own"
@@ -219,8 +224,7 @@ class Conflicts:
 
     def _nearest(self, found: Hazard, write: Use) -> Hazard:
         """The replay keeps the hazard of the last read; the first read after the write makes the better story."""
-        group = self._program.entity(found.group)
-        hazards = self._decisions.replay.hazards[group.value.id if isinstance(group, Use) else group.id]
+        hazards = self._decisions.replay.hazards[owner(self._program, found)]
         start = bisect_left(hazards, write.id, key=lambda hazard: hazard.last)
         return next((hazard for hazard in hazards[start : start + 32] if hazard.first <= write.id), found)
 
@@ -228,7 +232,8 @@ class Conflicts:
         """A read of the hazard, and for one in another block the path to it."""
         site = self._program.entity(hazard.site)
         assert isinstance(site, Operation | Block | Region)
-        reads = self._group_reads[hazard.group]
+        # An operand that only occupies its buffer is a group without being a read.
+        reads = self._group_reads.setdefault(hazard.group, [hazard.group])
         first = bisect_left(reads, site.id)
         inside = [self._program.use(read) for read in reads[first : first + 2] if read <= site.last]
         inside = inside or [self._program.use(reads[0])]

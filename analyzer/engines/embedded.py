@@ -8,7 +8,8 @@ from collections.abc import Mapping, Sequence
 import clingo
 
 from whycopy.engines.base import EngineError, Table
-from whycopy.engines.rules import Clause, Relation, Rules, predicate
+from whycopy.engines.pruning import live_relations
+from whycopy.engines.rules import Relation, Rules, predicate
 
 _TO_TUPLES = str.maketrans("[]", "()")
 _TO_ARRAYS = str.maketrans("()", "[]")
@@ -18,9 +19,9 @@ class Clingo:
     name = "clingo"
 
     def solve(self, rules: Rules, facts: Mapping[str, Table], outputs: Sequence[str]) -> dict[str, Table]:
-        relations = rules.needed_for(outputs)
+        relations = live_relations(rules, facts, outputs)
         given = [relation for relation in relations if facts.get(relation.name)]
-        program = [clause.text for clause in _clauses_that_can_fire(relations, given)]
+        program = [clause.text for relation in relations for clause in relation.clauses]
         program += [_loading_rule(relation) for relation in given]
         program += ["#show.", *(_showing_rule(number, rules.relations[name]) for number, name in enumerate(outputs))]
         messages: list[str] = []
@@ -56,23 +57,6 @@ def _swap_brackets(text: str, table: dict[int, int]) -> str:
     parts = text.split('"')
     parts[::2] = '"'.join(parts[::2]).translate(table).split('"')
     return '"'.join(parts)
-
-
-def _clauses_that_can_fire(relations: list[Relation], given: list[Relation]) -> list[Clause]:
-    """The grounder builds indexes even for a rule over an empty relation, so such rules are left out."""
-    filled, kept = {relation.name for relation in given}, []
-    waiting = [(relation.name, clause) for relation in relations for clause in relation.clauses]
-    while True:
-        blocked = []
-        for name, clause in waiting:
-            if filled.issuperset(clause.needs):
-                filled.add(name)
-                kept.append(clause)
-            else:
-                blocked.append((name, clause))
-        if len(blocked) == len(waiting):
-            return kept
-        waiting = blocked
 
 
 def _variables(relation: Relation) -> list[str]:

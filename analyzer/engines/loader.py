@@ -7,6 +7,7 @@ from pathlib import Path
 from lark import Token
 
 from whycopy.engines.checks import Types, check_grounded, check_plan, check_terms, check_types
+from whycopy.engines.pruning import symbol_terms
 from whycopy.engines.rules import Clause, Column, Relation, Rules
 from whycopy.engines.syntax import Node, Statement, aggregated, bodies, read_statements
 from whycopy.engines.translate import to_clingo
@@ -102,7 +103,9 @@ def _add_clauses(rules: Rules, statements: list[Statement], types: Types) -> Non
         for aggregate in (literal for literal in literals if literal.data == "aggregate"):
             _project_wildcards(aggregate)
         text = to_clingo(statement.node.children[0], literals, rules, set(map(str, recursive)), number)
-        relation.clauses[position] = relation.clauses[position]._replace(text=text)
+        relation.clauses[position] = relation.clauses[position]._replace(
+            text=text, symbols=symbol_terms(statement.node.children[0], literals, rules)
+        )
 
 
 def _project_wildcards(aggregate: Node) -> None:

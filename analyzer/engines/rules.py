@@ -44,6 +44,8 @@ class Clause(NamedTuple):
     statement: str
     """The rule that it is, or is one alternative of, exactly as its file has it."""
     file: str
+    symbols: Sequence[Sequence[str]] = ()
+    """For the head and then each of `needs`, what stands in its symbol columns: a variable, or a quoted constant."""
 
 
 @dataclass

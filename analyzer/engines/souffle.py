@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 import subprocess
 import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from whycopy.engines.base import EngineError, Table
+from whycopy.engines.pruning import live_relations
 from whycopy.engines.rules import Relation, Rules
 
 INSTALLATION_PAGE = "https://souffle-lang.github.io/install"
@@ -33,11 +35,16 @@ class Souffle:
         self._executable = executable
 
     def solve(self, rules: Rules, facts: Mapping[str, Table], outputs: Sequence[str]) -> dict[str, Table]:
-        relations = rules.needed_for(outputs)
+        relations = live_relations(rules, facts, outputs)
         given = [relation.name for relation in relations if facts.get(relation.name)]
-        # Soufflé checks and optimizes every rule that it is given, so it gets only those that the outputs need.
-        program = [*rules.types, *(relation.declaration for relation in relations)]
-        program += dict.fromkeys(clause.statement for relation in relations for clause in relation.clauses)
+        # A statement with `;` may be live in one alternative and still mention the relations of another.
+        statements = dict.fromkeys(clause.statement for relation in relations for clause in relation.clauses)
+        words = {*outputs, *re.findall(r"\w+", " ".join(statements))}
+        program = [
+            *rules.types,
+            *(each.declaration for name, each in rules.relations.items() if name in words),
+            *statements,
+        ]
         program += [f".input {name}" for name in given]
         program += [f".output {name}" for name in outputs]
         try:

@@ -104,7 +104,9 @@ class _Writer:
             return f"(0-{self.term(first)})"
         if node.data == "extremum":
             left, right = map(self.term, node.children[1:])
-            return f"({left}+({right}-{left}{'+' if first == 'max' else '-'}|{right}-{left}|)/2)"
+            # clingo has no such term. The quotient is 1 unless the difference is negative, and then 0.
+            rise = f"({right}-{left})*(({right}-{left}+1)/(|{right}-{left}|+1))"
+            return f"({left}+{rise})" if first == "max" else f"({right}-{rise})"
         operator = "\\" if node.children[1] == "%" else node.children[1]
         return f"({self.term(first)}{operator}{self.term(node.children[2])})"
 

@@ -8,7 +8,7 @@ from whycopy.frontend.program import Program
 from whycopy.frontend.source import Source
 
 # Options, decisions and questions, which the analyzer gives.
-NOT_FROM_THE_TEXT = {"model", "function_boundaries", "distinct_arguments", "out_of_place", "asked"}
+NOT_FROM_THE_TEXT = {"apart", "suspect", "model", "function_boundaries", "distinct_arguments", "out_of_place", "asked"}
 
 
 def test_every_relation_has_a_doc_comment():

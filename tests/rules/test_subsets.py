@@ -86,3 +86,15 @@ def test_a_transfer_replaces_the_slice_of_its_own_size_and_place(solve, index, e
         %r = vector.transfer_write %v, %a[{index}] : vector<4xf32>, !t  // as put
     """)
     assert solve(code, "subset_exempt") == exempt
+
+
+def test_a_linalg_copy_back_into_the_buffer_that_its_source_came_from(solve):
+    def code(destination):
+        return function(f"""
+            %e = tensor.empty() : !t
+            %x = linalg.fill ins(%f : f32) outs(%e : !t) -> !t
+            %r = linalg.copy ins(%x : !t) outs({destination} : !t) -> !t
+        """)
+
+    assert solve(code("%e"), "subset_exempt") == {("linalg.copy(%x)", "linalg.copy(%e)", "written-back")}
+    assert solve(code("%a"), "subset_exempt") == set()

@@ -137,7 +137,7 @@ class _Machine:
                     [next(self.numbers) for _ in range(1 if masked else 4)], self.start(op.operands[1], values)
                 )
                 return tensors
-            case "tensor.insert_slice" | "tensor.parallel_insert_slice" | "bufferization.materialize_in_destination":
+            case name if name.endswith(("insert_slice", "materialize_in_destination", "linalg.copy")):
                 start = self.start(op.operands[1], values) if op.name.startswith("tensor.") else 0
                 for offset, cell in enumerate(tensors[0].cells):
                     tensors[1].store([cell[0]], start + offset)

@@ -29,7 +29,7 @@ PLAIN = [
 ]
 SUBSETS = ["extract_slice", "insert_slice", "tile", "tile", "transfer_read", "transfer_write"]
 REGIONS = ["if_", "if_", "for_", "for_", "while_", "forall", "switch", "affine_for", "execute_region"]
-RARE = ["call", "call", "call", "unknown", "materialize", "reshape", "copy", "masked", "to_buffer"]
+RARE = ["call", "call", "call", "unknown", "materialize", "reshape", "copy", "copy", "masked", "to_buffer"]
 
 
 def program(seed, forced_writes=True):
@@ -210,7 +210,8 @@ class _Generator:
 
     def copy(self, scope, depth):
         name, type = self.pick(scope)
-        self.define(scope, [type], f"bufferization.alloc_tensor() copy({name}) : {type}")
+        into = f"linalg.copy ins({name} : {type}) outs({self.pick(scope, type)} : {type}) -> {type}"
+        self.define(scope, [type], into if self.chance(0.7) else f"bufferization.alloc_tensor() copy({name}) : {type}")
 
     def to_buffer(self, scope, depth):
         name, type = self.pick(scope)
