@@ -12,7 +12,7 @@ As in MLIR's own value bounds, arithmetic on `index` is taken not to overflow.
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import combinations
 from typing import TYPE_CHECKING
@@ -508,10 +508,17 @@ def visits_once(program: Program, op: Operation, outermost: Operation) -> bool:
     return question.never(first.before(second), first.touches(op, element), second.touches(op, element))
 
 
-def covers(program: Program, op: Operation, outermost: Operation, whole: Value) -> bool:
-    """Whether the slice `op`, over the loops from `outermost` down to it, touches every element of `whole`."""
+def covers(
+    program: Program, op: Operation, outermost: Operation, whole: Value, alike: Iterable[tuple[Value, int, int]] = ()
+) -> bool:
+    """Whether the slice `op`, over the loops from `outermost` down to it, touches every element of `whole`.
+
+    `alike` has other tensors, each with one of its dimensions and the dimension of `whole` that is as long.
+    """
     question = Question(program)
     element = question.element(len(slice_lists(op)[0]))
+    shared = question.outside
+    shared.facts += [equal(shared.size(other, its), shared.size(whole, own)) for other, its, own in alike]
     iteration = Iteration(question, outermost)
     iteration.aim(op, element)
     iteration.descend(op)

@@ -14,7 +14,7 @@ from whycopy.frontend import attributes, presburger
 from whycopy.frontend.ir import Operation, Use, Value
 from whycopy.frontend.linear import tied_operand
 from whycopy.frontend.program import Program
-from whycopy.frontend.tiling import tiling
+from whycopy.frontend.tiling import Tiling, tiling
 from whycopy.solver import Solver
 
 _LOOPS = ("scf.for", "scf.forall")
@@ -70,9 +70,23 @@ def _answers(solver: Solver) -> dict[str, Table]:
         "fusion_covers": [
             (site,)
             for site, kind, whole, loop in partitions
-            if kind == "carried" and presburger.covers(program, op(site), op(loop), program.value(whole))
+            if kind == "carried" and _covers(program, op(site), op(loop), program.value(whole), tilings)
         ],
     }
+
+
+def _covers(
+    program: Program, slice: Operation, loop: Operation, whole: Value, tilings: dict[tuple[int, int], Tiling]
+) -> bool:
+    """The loop's bounds may be sizes of the producer's inputs, which linalg requires to agree with the result's."""
+    assert whole.producer is not None
+    alike = [
+        (use.value, dimension, part)
+        for use, parts in zip(whole.producer.operands, tilings[slice.id, whole.producer.id].operands, strict=True)
+        for dimension, part in enumerate(parts)
+        if isinstance(part, int) and use.value.type.static_shape is None
+    ]
+    return presburger.covers(program, slice, loop, whole, alike)
 
 
 def _first_events(ranges: Table, events: Table) -> Iterator[tuple[Any, ...]]:

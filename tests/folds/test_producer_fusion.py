@@ -107,6 +107,7 @@ REFUSED = [
     (nest(fill(), "%p", CARRIED + peek("%t")), {"seen-outside-tile"}),
     (nest(fill(), "%p", CARRIED, inserted=peek("%next")), {"seen-outside-tile"}),
     (nest(fill(), "%p", CARRIED).replace("yield %next", "yield %t"), {"not-written-back"}),
+    (nest(fill(name="%q") + peek("%q") + fill(), "%p", CARRIED), {"adds-allocation"}),
     (nest(fill() + peek("%p"), "%p", CARRIED), {"adds-allocation"}),
     (nest(accumulate(), "%b", INTO_SLOT, at="%c6"), {"init-overwritten", "adds-allocation"}),
     (nest(accumulate(), "%c", INTO_SLOT), {"adds-allocation"}),
@@ -194,6 +195,20 @@ def test_names_comments_and_types_follow_the_file():
          }
         """,
     )
+
+
+@pytest.mark.parametrize(("measured", "expected"), [("%a", (["start"], set())), ("%c", ([], {"not-covered"}))])
+def test_an_input_is_as_long_as_the_result(solve, measured, expected):
+    mlir = nest(f"%length = tensor.dim {measured}, %c0 : {WHOLE}\n{square()}", "%p", CARRIED, upper="%length")
+    assert verdict(solve, mlir.replace(WHOLE, "tensor<?xi32>")) == expected
+
+
+def test_several_results_are_refused(solve):
+    both = f"""%p, %q = linalg.generic {{{IDENTITY}}} outs(%a, %b : {WHOLE}, {WHOLE}) {{
+      ^bb0(%one: i32, %other: i32):
+        linalg.yield %other, %one : i32, i32
+      }} -> ({WHOLE}, {WHOLE})"""
+    assert verdict(solve, nest(both, "%a", INTO_SLOT)) == ([], {"several-results"})
 
 
 def test_a_comment_in_an_original_that_stays_is_not_repeated():
