@@ -8,11 +8,14 @@ _REFERENCE = re.compile(r'"(?:[^"\\]++|\\.)*+"|//[^\n]*+|([#!][\w$-]++)(?![.<])'
 _DIALECT_BODY = re.compile(r"[#!][\w$.]++<")
 # Aliases of aliases can double at each step. Nothing that the analysis reads comes near this size.
 _LONGEST_EXPANSION = 1 << 16
+# All expansions together stay in proportion to the text.
+_GROWTH = 64
 
 
 class Aliases:
     def __init__(self, source: Source) -> None:
         self._source = source
+        self._room = 1 << 24
         self._expanded: dict[str, str] = {}
         self.definitions: dict[str, str] = {}
 
@@ -29,10 +32,9 @@ class Aliases:
         if text in self._expanded:
             return self._expanded[text]
 
-        room = _LONGEST_EXPANSION + 64 * len(text)
+        self._room += _GROWTH * len(text)
 
         def replace(reference: re.Match[str]) -> str:
-            nonlocal room
             name = reference[1]
             if name is None:
                 return "" if reference[0].startswith("//") else reference[0]
@@ -40,9 +42,9 @@ class Aliases:
             # The body of a dialect's own type or attribute is the dialect's business.
             if definition is None and strict and not _DIALECT_BODY.search(text, 0, reference.start()):
                 raise InputError(self._source, start + reference.start(), f"undefined alias `{name}`")
-            if definition is None or len(definition) > min(room, _LONGEST_EXPANSION):
+            if definition is None or len(definition) > min(self._room, _LONGEST_EXPANSION):
                 return name
-            room -= len(definition)
+            self._room -= len(definition)
             return definition
 
         expanded = _REFERENCE.sub(replace, text)

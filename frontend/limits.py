@@ -8,6 +8,8 @@ MOST_CODE = 256 << 20
 """Characters in one chunk, apart from its weights. The IR takes far more memory than its text."""
 DEEPEST_NESTING = 100_000
 """Brackets that are open at once."""
+MOST_GROUPED_RESULTS = 4_000_000
+"""In one chunk. A few characters can name any number of them."""
 
 _WEIGHTS = (("dense<", ">"), ("{-#", "#"))
 _NOT_TEXT = {

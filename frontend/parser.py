@@ -10,14 +10,12 @@ from whycopy.frontend.cursor import Cursor
 from whycopy.frontend.generic import read_generic
 from whycopy.frontend.guess import read_guessed
 from whycopy.frontend.ir import Block, Chunk, Operation, Region, Use, Value
-from whycopy.frontend.limits import require_size, require_text
+from whycopy.frontend.limits import MOST_GROUPED_RESULTS, require_size, require_text
 from whycopy.frontend.names import Names
 from whycopy.frontend.reader import OpText, PendingRegion
 from whycopy.frontend.source import InputError, Source
 from whycopy.frontend.syntax import Item, parse_items
 from whycopy.frontend.types import UNKNOWN
-
-_MOST_RESULTS = 1 << 16
 
 
 def parse(source: Source, *, split: bool = True) -> tuple[list[Chunk], list[InputError]]:
@@ -42,6 +40,7 @@ class _ChunkParser:
         self.source = source
         self.aliases = Aliases(source)
         self.names = Names(source)
+        self.grouped_results = 0
 
     def parse(self, part: Part) -> Chunk:
         start, end, dump = part
@@ -100,6 +99,10 @@ class _ChunkParser:
         name = _read_name(cursor, block)
         op = Operation(_full_name(name, cursor, block), start, name.start, name.end, block)
         text, count = OpText(op, cursor, nested), sum(size for _, size in groups)
+        self.grouped_results += count - len(groups)
+        if self.grouped_results > MOST_GROUPED_RESULTS:
+            cause = f"groups such as `%r:3` name more than {MOST_GROUPED_RESULTS:,} results, which is whycopy's limit"
+            raise InputError(self.source, start, cause)
         if name.type == "STRING":
             op.name, op.form = name.value[1:-1], "generic"
             types = read_generic(text)
@@ -166,9 +169,9 @@ def _read_result_names(cursor: Cursor) -> list[tuple[Item, int]]:
     while True:
         name, size = cursor.token("VALUE"), 1
         if cursor.accept(":"):
-            if not cursor.next.value.isdecimal() or not 0 < int(cursor.next.value[:9]) <= _MOST_RESULTS:
+            if not cursor.next.value.isdecimal() or not int(cursor.next.value[:9]):
                 raise cursor.expected("a number of results")
-            size = int(cursor.take().value)
+            size = int(cursor.take().value[:9])
         groups.append((name, size))
         if not cursor.accept(","):
             cursor.expect("=")

@@ -49,6 +49,10 @@ def test_nesting_past_the_limit_is_refused_at_the_first_bracket_too_many():
     assert errors_in("(" * 10_000_000) == [(1, limits.DEEPEST_NESTING + 1, cause)]
 
 
+def test_a_few_characters_cannot_ask_for_endless_results():
+    assert "more than 4,000,000 results" in errors_in("%r:999999999999 = x.op")[0][2]
+
+
 def test_a_file_past_the_limit_is_refused_unread(tmp_path):
     with (tmp_path / "large.mlir").open("wb") as file:
         file.truncate(limits.MOST_BYTES + 1)
