@@ -76,7 +76,8 @@ def _hazards_of_reads(
     reads = defaultdict(list)
     for (read,) in tables["needs_contents"]:
         reads[read if read in singled_out else program.use(read).value.id].append(read)
-    for hazard in (hazard for listed in hazards.values() for hazard in listed):
+    # Between iterations no slice is exempt.
+    for hazard in (hazard for listed in hazards.values() for hazard in listed if hazard.cause != "next-iteration"):
         site, members = program.entity(hazard.site), reads[hazard.group]
         end = site.id if isinstance(site, Use | Value) else site.last
         for read in members[bisect_left(members, site.id) : bisect_right(members, end)][:_MOST_QUESTIONS_FOR_A_BASE]:
@@ -87,7 +88,9 @@ def _why_apart(program: Program, read: Use, read_place: _Place, write: Use, writ
     read_part, written_part = accessed_extents(read), accessed_extents(write)
     if any(_is_scalable(use.op) for use in (read, write)):
         return ""
-    if not (write_place.slices or written_part or read_place.slices or (read_part and not _is_destination(read))):
+    # A write to all of the base meets every read, and a read of all of it every write that changes anything.
+    inserts_it = write.op.name.endswith("insert_slice") and write.op.operands[0].value is read.value
+    if not (write_place.slices or written_part) or not (read_place.slices or read_part or inserts_it):
         return ""
     question = Question(program)
     terms = question.outside
@@ -112,7 +115,6 @@ def _why_apart(program: Program, read: Use, read_place: _Place, write: Use, writ
         box = lies
     if question.never(changed, _holds(terms, box, element)):
         return "disjoint-subsets"
-    inserts_it = write.op.name.endswith("insert_slice") and write.op.operands[0].value is read.value
     differs = (
         any_of(less(mine, theirs), less(theirs, mine))
         for pair in zip(lies, written, strict=True)

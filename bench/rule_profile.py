@@ -34,11 +34,11 @@ def profile(rules, facts, outputs):
     def ground(text, title):
         part, start = f"part{len(costs)}", time.perf_counter()
         control.add(part, [], text)
-        control.ground([(part, [])], context=embedded._Facts(facts))
+        control.ground([(part, [])], context=embedded.Facts(facts))
         costs.append((time.perf_counter() - start, title))
 
     ground(
-        "\n".join(map(embedded._loading_rule, given)), f"loading {sum(len(facts[each.name]) for each in given)} facts"
+        "\n".join(map(embedded.loading_rule, given)), f"loading {sum(len(facts[each.name]) for each in given)} facts"
     )
     for group in networkx.topological_sort(groups):
         names = groups.nodes[group]["members"]
