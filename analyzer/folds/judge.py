@@ -21,7 +21,7 @@ def promising(decisions: Decisions, folds: Iterable[Fold]) -> list[Fold]:
 
 def judge(solver: Solver, folds: Sequence[Fold], outputs: Sequence[str], **given: Table) -> dict[str, Table]:
     """`outputs`, with the rules of `folds` and of no other fold."""
-    narrowed = solver.without([fold.rule_file for fold in all_folds().values() if fold not in folds])
+    narrowed = solver.without({fold.rule_file for fold in all_folds().values()} - {fold.rule_file for fold in folds})
     for fold in folds:
         given |= fold.answers(narrowed) if fold.answers else {}
     return narrowed.solve(list(dict.fromkeys(outputs)), **given)

@@ -20,8 +20,10 @@ def _may_pay(decisions: Decisions) -> bool:
     """Some write into a tensor with contents spoils a read, and that tensor has a user that does not write it."""
     program, replay = decisions.program, decisions.replay
     values = {program.use(use).value for use, conflict in replay.out_of_place.items() if conflict.hazard}
-    defined = (value for value in values if not (value.producer and value.producer.name == "tensor.empty"))
-    return any(use.id not in replay.writes for value in defined for use in value.uses)
+    defined = [value for value in values if not (value.producer and value.producer.name == "tensor.empty")]
+    # The readers of a view's base are not among the view's own users.
+    is_view = (op.name.startswith("tensor.") for value in defined if (op := value.producer))
+    return any(is_view) or any(use.id not in replay.writes for value in defined for use in value.uses)
 
 
 def _rewrite(program: Program, sites: Sequence[int], tables: dict[str, Table]) -> Iterator[Rewrite]:
