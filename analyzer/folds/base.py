@@ -31,6 +31,7 @@ class Fold:
     """Marks a fold whose only purpose is to lower costs: a quick look at the decisions, like `may_apply`.
 
     Its rules may use `out_of_place`, and its rewrites are kept only where the analysis of their result shows a gain.
+    It may give several rewrites for one site, of which the later are tried if the first does not pay.
     """
 
     @property

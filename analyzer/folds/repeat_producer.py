@@ -53,13 +53,21 @@ def _repeat(
     return [insert_above(program.chunk_of(use.id).source.text, use.op, lines), Edit(use.start, use.end, name)]
 
 
+def _by_site(program: Program, rows: Table) -> dict[int, list[Use]]:
+    uses = defaultdict(list)
+    for site, use in rows:
+        uses[site].append(program.use(use))
+    return uses
+
+
 def _rewrite(program: Program, sites: Sequence[int], tables: dict[str, Table]) -> Iterator[Rewrite]:
     destinations = {site: (program.use(use), is_blank) for site, use, is_blank in tables["product_destination"]}
-    writers = defaultdict(list)
-    for site, use in tables["repeated_for"]:
-        writers[site].append(program.use(use))
-    for site in sites:
-        producer, uses = program.operation(site), writers[site]
+    writers, copiers = (_by_site(program, tables[name]) for name in ("repeated_for", "copying_accumulator"))
+    # Handing the original to its first writer can cost others the buffer that they share with it. If so, it stays.
+    plans = [(site, writers[site]) for site in sites]
+    plans += [(site, copiers[site]) for site in sites if copiers[site] != writers[site]]
+    for site, uses in plans:
+        producer = program.operation(site)
         destination, is_blank = destinations.get(site, (None, False))
         blank = destination.value.producer if destination and is_blank else None
         originals = {producer, *filter(None, [blank]), *(op for use in uses for op in _reshapes(producer, use))}
@@ -77,7 +85,7 @@ FOLD = Fold(
     summary="makes the tensor anew for each of its writers, so that none has to copy it",
     may_apply=_may_apply,
     may_pay=_may_pay,
-    relations=["product_destination", "repeated_for"],
+    relations=["product_destination", "repeated_for", "copying_accumulator"],
     rewrite=_rewrite,
     wording={
         "cheap": "has no effects, and costs no more to run again than its result does to copy",

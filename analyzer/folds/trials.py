@@ -107,9 +107,12 @@ class _Family:
         accepted = self.outcome.accepted
         while self.waiting:
             batch = self.waiting.popleft()
-            self._batch = independent([*accepted, *batch])[len(accepted) :]
-            chosen = {rewrite.site for rewrite in self._batch}
-            self._clashing = [rewrite for rewrite in batch if rewrite.site not in chosen]
+            preferred: dict[int, Rewrite] = {}
+            for rewrite in (*accepted, *batch):
+                preferred.setdefault(rewrite.site, rewrite)
+            self._batch = independent(preferred.values())[len(accepted) :]
+            chosen = set(map(id, self._batch))
+            self._clashing = [rewrite for rewrite in batch if id(rewrite) not in chosen]
             if self._batch:
                 return [*accepted, *self._batch]
         return []

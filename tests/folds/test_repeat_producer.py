@@ -86,6 +86,11 @@ def test_a_reader_keeps_the_original_and_a_used_destination_is_replaced():
     )
 
 
+def test_the_last_writer_keeps_the_original_where_a_later_write_shares_its_buffer():
+    later = "%next = linalg.add ins(%b, %t : T4, T4) outs(%e : T4) -> T4\nreturn %a, %next"
+    assert costs_after(FOLD, function("\n".join([EMPTY, FILL, WRITERS.replace("return %a, %b", later)]))) == (2, 0)
+
+
 CHEAP = {
     "fill": FILL,
     "splat": "%z = tensor.splat %x : T4",
