@@ -75,15 +75,18 @@ def _starts_statement(cursor: Cursor) -> bool:
 def _starts_bare_statement(cursor: Cursor, start: int) -> bool:
     """`sink %x` right under the start of the operation before it. A continuation line would be indented."""
     item, text = cursor.next, cursor.source.text
-    if item.type != "WORD" or cursor.peek(1).type not in ("VALUE", "BLOCK", "SYMBOL"):
+    if item.type != "WORD" or cursor.peek(1).type not in ("VALUE", "BLOCK", "SYMBOL", "STRING", "WORD"):
         return False
     if cursor.previous.value in _CONTINUATIONS or not cursor.starts_line():
+        return False
+    if cursor.peek(1).type == "WORD" and cursor.peek(2).type == "{":
+        # More likely the next region of the same operation, as in `case red {`.
         return False
     first, second = (offset - text.rfind("\n", max(offset - _GLANCE, 0), offset) for offset in (start, item.start))
     return first == second
 
 
-def is_region(group: Item, cursor: Cursor) -> bool:
+def is_region(group: Item, cursor: Cursor, *, bare_names: bool = False) -> bool:
     """Tell a region from an attribute dictionary, or a list of operands in braces."""
     if group.type != "{":
         return False
@@ -93,7 +96,8 @@ def is_region(group: Item, cursor: Cursor) -> bool:
     if first.type == "VALUE":
         inner = Cursor(cursor.source, cursor.aliases, group.items[:_GLANCE], group.end - 1)
         length = result_list_length(inner)
-        return length > 0 and inner.peek(length).type in ("WORD", "STRING")
+        name = inner.peek(length)
+        return length > 0 and name.type in ("WORD", "STRING", "TERM") and name.value[0] not in "#!"
     if len(group.items) == 1:
         dotted = "." in first.value and _is_multiline(group, cursor)
         return first.type == "WORD" and (dotted or first.value.endswith(_TERMINATORS))
@@ -102,7 +106,8 @@ def is_region(group: Item, cursor: Cursor) -> bool:
         if "." in first.value:
             return True
         # `{ read %a, write %b }` lists operands.
-        return second.value != ":" and (second.type != "VALUE" or any(map(_is_code, group.items[:_GLANCE])))
+        is_code = bare_names or second.type != "VALUE" or any(map(_is_code, group.items[:_GLANCE]))
+        return second.value != ":" and is_code
     return first.type == "BLOCK" or (first.type == "STRING" and second.type == "(")
 
 

@@ -102,7 +102,9 @@ class _Guess:
                     break
 
     def _is_region(self, item: Item) -> bool:
-        return is_region(item, self.text.cursor)
+        op = self.text.op
+        # An operation that is written without its dialect holds others that are.
+        return is_region(item, self.text.cursor, bare_names=op.name_end - op.name_start < len(op.name))
 
     def _names_tied_result(self, mention: _Mention) -> bool:
         """In `-> %operand` and `in %operand as type`, the value stands for a result's type."""
@@ -116,16 +118,20 @@ class _Guess:
         before, item, after = mention.at(-1), mention.at(0), mention.at(1)
         if "#" in item.value:
             return False
-        # MLIR prints an argument as `%a: type`, and an operand as `%a : type`.
-        typed = after.value == ":" and mention.opener is not None and is_type(mention.at(2))
         binds = after.value == "=" or before.value == "as"
         if not self.names.value_before(item.value, self.text.op.start):
             bare = mention.opener is None and not binds and after.value not in ("in", ",")
             return not (bare and self.names.is_defined_later(item.value, self.text.cursor))
         opener = mention.opener or _NOTHING
-        listed = typed and before.value in ("", ",")
-        in_signature = opener.type in ("SYMBOL", "END") and after.start == item.end
-        shadows = listed and (opener.value in ("=", "(") or in_signature)
+        in_signature = opener.type in ("SYMBOL", "END", "(") or opener.value == "="
+        # MLIR prints an argument as `%a: type`, and an operand as `%a : type`.
+        shadows = (
+            in_signature
+            and before.value in ("", ",")
+            and after.value == ":"
+            and mention.opener is not None
+            and (after.start == item.end or self._type(item) not in (UNKNOWN, self._type(mention.at(2))))
+        )
         return has_region and (binds or shadows)
 
     def _argument_type(self, mention: _Mention) -> Type:

@@ -73,6 +73,8 @@ def test_result_types(text, types):
         ("x.op @f(%t: tensor<8xf32>) {\n x.end\n }", [], [["%t"]]),
         ("x.op private(@p %t -> %own : tensor<8xf32>) { x.end %own }", ["%t"], [["%own"]]),
         ("x.op blocks(%x, %y) in (%w = %i, %h = %i) { x.terminator }", ["%i", "%i"], [["%x", "%y", "%w", "%h"]]),
+        ("x.op range(%j : index) = (%i : index) { x.end %j }", ["%i"], [["%j"]]),
+        ("x.op(%v) = (%i : f32) { x.end %i }", ["%v"], [["%i"]]),
         ("x.op %t -> %i[%v]", ["%t", "%i", "%v"], []),
         ("x.op @f as %handle {}", [], []),
         ("x.op %t attributes {\n x.unit\n }", ["%t"], []),
@@ -81,6 +83,20 @@ def test_result_types(text, types):
 )
 def test_operands_are_told_from_arguments(text, operands, arguments):
     assert outline(read(in_function(text)).named("x.op")[0]) == ("x.op", operands, arguments)
+
+
+def test_operations_without_their_dialect_are_told_apart_by_their_indentation():
+    program = read("""
+        x.pattern {
+          %a = value<@kind>
+            named "first"
+          check "small"(%a)
+          rewrite %a {
+            erase %a
+          }
+        }
+    """)
+    assert [op.name for op in program.operations] == ["x.pattern", "x.value", "x.check", "x.rewrite", "x.erase"]
 
 
 def test_a_bound_argument_has_the_type_of_its_operand():
