@@ -23,9 +23,9 @@ $(INSTALLED): $(VENV)/dependencies
 	@touch $@
 
 demo: setup
-	$(BIN)/whycopy explain fixtures/running-sum.mlir
+	$(BIN)/whycopy explain --allow-return-allocs-from-loops fixtures/running-sum.mlir
 	$(BIN)/whycopy fold --diff fixtures/running-sum.mlir
-	$(BIN)/whycopy fold fixtures/running-sum.mlir | $(BIN)/whycopy analyze -
+	$(BIN)/whycopy fold fixtures/running-sum.mlir 2>/dev/null | $(BIN)/whycopy analyze -
 
 test: setup
 	$(BIN)/pytest
@@ -36,8 +36,12 @@ lint: setup
 	$(BIN)/mypy
 
 # These take minutes. docs/development.md says which compilers each needs.
-oracle differential fuzz: setup
+oracle fuzz: setup
 	$(BIN)/python -m bench.$@
+
+differential: setup
+	$(BIN)/python -m bench.differential
+	$(BIN)/python -m bench.soundness
 
 # The peer has an environment of its own, as nothing else depends on it.
 PEER := $(VENV)/peer

@@ -57,6 +57,7 @@ def _at(analysis: Analysis, report: FileReport, source: Source, line: int) -> li
     found = [each for each in report.findings if each.span in spans or involved(each, ("write", "operand"))]
     found += in_place_findings(analysis.decisions, analysis.places, operations)
     found += identical_view_findings(analysis.tables, analysis.places, operations)
+    found.sort(key=lambda each: (each.severity == "note", each.code == "fold-available"))
     # A line that writes nothing may still be why another write is out of place.
     return found or [each for each in report.findings if involved(each, ("read", "definition", "source", "loop"))]
 

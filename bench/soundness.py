@@ -21,7 +21,7 @@ def outcome(seeds, model):
     return total
 
 
-def main(count=2100, first_seed=0):
+def main(count=2300, first_seed=0):
     seeds = range(first_seed, first_seed + count)
     precise = outcome(seeds, "precise")
     print(f"precise: {len(precise.wrong)} of {len(precise.accepted)} programs compute wrong values", flush=True)

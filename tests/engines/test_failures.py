@@ -45,12 +45,12 @@ def test_a_broken_souffle_is_an_error(tmp_path, monkeypatch, script, cause):
     install_souffle(tmp_path, script)
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(EngineError, match=cause):
-        select_engine("auto").solve(load_rules(), {}, ["writes"])
+        select_engine("souffle").solve(load_rules(), {}, ["writes"])
 
 
 def test_the_command_reports_it_and_prints_no_result(tmp_path):
     install_souffle(tmp_path, "#!/bin/sh\necho 'Error: out of memory' >&2; exit 3")
-    run = analyze(PATH=tmp_path)
+    run = analyze("--engine", "souffle", PATH=tmp_path)
     assert run.returncode == 2
     assert "out of memory" in run.stderr
     assert "Traceback" not in run.stderr
@@ -62,12 +62,18 @@ def test_a_failure_of_clingo_is_an_error():
         select_engine("clingo").solve(load_rules(), {"writes": [(1.5,)]}, ["writes"])
 
 
-def test_souffle_is_chosen_only_where_it_is_on_the_path(tmp_path, monkeypatch):
+def test_auto_takes_souffle_only_where_it_is_on_the_path_and_the_input_is_large(tmp_path, monkeypatch):
+    def written(count):
+        return select_engine("auto").solve(load_rules(), {"writes": [(use,) for use in range(count)]}, ["writes"])
+
     monkeypatch.setenv("PATH", str(tmp_path))
-    assert (available_engines(), select_engine("auto").name) == (["clingo"], "clingo")
-    install_souffle(tmp_path, "#!/bin/sh")
-    assert (available_engines(), select_engine("auto").name) == (["clingo", "souffle"], "souffle")
-    assert select_engine("clingo").name == "clingo"
+    assert available_engines() == ["clingo"]
+    assert len(written(50_000)["writes"]) == 50_000
+    install_souffle(tmp_path, "#!/bin/sh\nexit 7")
+    assert available_engines() == ["clingo", "souffle"]
+    assert len(written(50)["writes"]) == 50
+    with pytest.raises(EngineError, match="status 7"):
+        written(50_000)
 
 
 def test_asking_for_a_missing_souffle_says_how_to_get_it(tmp_path):
