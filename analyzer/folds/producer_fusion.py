@@ -158,11 +158,11 @@ class _Round:
         else:
             needs.append(program.value(place))
             destination = writer.slice(needs[-1], needs[-1].name)
-        if way == "argument":
-            # Two producers cannot both have the block argument's tile, so each claims it by an edit.
+        if way in ("argument", "start", "new-start"):
+            # A proof about a block argument ends when another site uses or changes it, so each claims it by an edit.
             uses = program.value(place).uses
             edits += [Edit(use.start, use.end, use.name) for use in uses if use.op.name.endswith("insert_slice")]
-        elif way in ("start", "new-start"):
+        if way in ("start", "new-start"):
             needs.append(init)
             before_loop = TileWriter(program, slice, consumed[0].op)
             edits += rename(consumed, init.name if way == "start" else before_loop.empty_like(init))

@@ -230,6 +230,21 @@ def test_two_producers_do_not_share_one_destination():
     assert sorted(re.findall(r"outs\((%\w+)", result)) == ["%b_tile", "%other", "%slot"]
 
 
+def test_a_block_argument_keeps_the_init_that_another_site_reads_from_it():
+    body = cut("%slot", "%t") + cut("%tile", "%p") + add("%slot", "%slot")
+    copy = f"%z = linalg.copy ins(%c : {WHOLE}) outs(%b : {WHOLE}) -> {WHOLE}\n"
+    result = folded(FOLD, nest(copy + accumulate("%z"), "%z", body))
+    copies = re.findall(r"(%\w+) = linalg.copy", result)
+    (init,) = re.findall(r"linalg.generic .* outs\((%\w+)", result)
+    source = re.search(rf"{init} = tensor.extract_slice (%\w+)", result)
+    assert (source[1] if source else init) in copies
+
+
+def test_maps_behind_an_alias(solve):
+    mlir = nest(accumulate(), "%b", INTO_SLOT).replace(f"{{{IDENTITY}}}", "#trait")
+    assert verdict(solve, f"#trait = {{{IDENTITY}}}\n{mlir}") == (["slot"], set())
+
+
 SLIDING = "{strides = dense<[2, 1]> : tensor<2xi64>, dilations = dense<[1, 2]> : tensor<2xi64>}"
 NAMED = [
     ("matvec", [(4, 3), (3,)], (4,)),
