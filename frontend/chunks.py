@@ -15,6 +15,8 @@ _NOT_IR = re.compile(
     re.VERBOSE,
 )
 _FINAL_OUTPUT = re.compile(r'\n\r?\n(?=(?:[#!][^\n]*+\n)*+(?:module\b|"builtin\.module"))')
+# They fill several lines, and name other passes, as in `cse-between-iterations`.
+_PASS_OPTIONS = re.compile(r"\{(?:.*\}|.*)")
 _MOST_LISTED = 40
 
 
@@ -47,7 +49,7 @@ def _dumps(source: Source) -> list[Part]:
     limits = [*(banner.start() for banner in banners[1:]), len(text)]
     for number, (banner, limit) in enumerate(zip(banners, limits, strict=True), 1):
         start, end = banner.end(), _end_of_ir(text, banner.end(), limit)
-        title = f"{number}: {banner[1]}{(banner[2] or '').rstrip()}"
+        title = f"{number}: {_PASS_OPTIONS.sub('', banner[1], count=1)}{(banner[2] or '').rstrip()}"
         # With `2>&1`, the compiler's own output follows the last dump.
         closed = text.find("\n}", start, end) if limit == len(text) else -1
         if closed >= 0 and (output := _FINAL_OUTPUT.search(text, closed, end)):
@@ -70,13 +72,9 @@ def _chosen(source: Source, wanted: str, dumps: list[Part]) -> list[Part]:
     if wanted.isdecimal():
         chosen = [part for part in dumps if part.dump.startswith(f"{wanted}: ")]
     else:
-        # The options in braces name other passes, such as `cse-between-iterations`.
-        chosen = [part for part in dumps if wanted.casefold() in _without_options(part.dump).casefold()]
+        words = wanted.casefold().split()
+        chosen = [part for part in dumps if all(word in part.dump.casefold() for word in words)]
     if not chosen:
-        titles = [_without_options(part.dump) for part in dumps[:_MOST_LISTED]] + ["..."] * (len(dumps) > _MOST_LISTED)
+        titles = [part.dump for part in dumps[:_MOST_LISTED]] + ["..."] * (len(dumps) > _MOST_LISTED)
         raise InputError(source, 0, f"no dump matches `{wanted}`; the log has {len(dumps)}: {'; '.join(titles)}")
     return chosen
-
-
-def _without_options(title: str) -> str:
-    return re.sub(r"\{.*\}", "", title)

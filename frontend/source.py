@@ -42,7 +42,7 @@ class Source:
     path: str
     text: str
     dump: str | None = None
-    """If it is a compiler's log, the dumps to read: a number, `last`, or a part of their title."""
+    """If it is a compiler's log, the dumps to read: a number, `last`, or words of their title."""
 
     @cached_property
     def _line_starts(self) -> Sequence[int]:

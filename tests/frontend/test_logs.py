@@ -9,7 +9,7 @@ from whycopy.frontend.source import Source
 
 LOG_PATH = FIXTURES / "syntax/passes.log"
 LOG = LOG_PATH.read_text()
-TITLES = ["1: After CSE (cse)", "2: After CanonicalizerPass: canonicalize{cse-between-iterations=false}"]
+TITLES = ["1: After CSE (cse)", "2: After CanonicalizerPass: canonicalize"]
 
 
 def titles(text, dump=None, **keywords):
@@ -54,7 +54,7 @@ def test_the_output_of_the_compiler_is_no_part_of_the_last_dump():
     assert titles(text) == ["1: After A", ""]
 
 
-@pytest.mark.parametrize(("dump", "index"), [("1", 0), ("2", 1), ("last", 1), ("cse", 0), ("after CANON", 1)])
+@pytest.mark.parametrize(("dump", "index"), [("1", 0), ("2", 1), ("last", 1), ("cse", 0), ("AFTER canonicalize", 1)])
 def test_a_dump_is_picked_by_number_or_title(dump, index):
     assert titles(LOG, dump) == [TITLES[index]]
 

@@ -18,15 +18,16 @@ def plain(*names):
 
 def test_each_word_says_what_it_says(solve, tmp_path):
     rules = """
-        destination_passing("x.pass").  destination_overwriting("x.over").  op_only_reads("x.look").
+        destination_passing("x.pass").  destination_overwriting("x.over").
+        op_only_reads(name) :- dialect(name, "y").
         op_reads("x.put", 1).  op_writes("x.put", 0).  op_result_is("x.put", 0, 0).
         op_ignores("x.view", 0).  op_result_views("x.view", 0, 1).
     """
-    operations = plain("pass", "over", "look", "put", "view")
+    operations = [*plain("pass", "over", "put", "view"), f"%look = y.look {OPERANDS} -> {T}"]
     reads, writes, becomes, aliases, unknown = teach(
         solve, tmp_path, rules, operations, "reads", "writes", "becomes", "aliases", "unknown_op"
     )
-    assert reads == {"x.pass(%a)", "x.pass(%b)", "x.over(%a)", "x.look(%a)", "x.look(%b)", "x.put(%b)"}
+    assert reads == {"x.pass(%a)", "x.pass(%b)", "x.over(%a)", "y.look(%a)", "y.look(%b)", "x.put(%b)"}
     assert writes == {"x.pass(%b)", "x.over(%b)", "x.put(%a)"}
     assert becomes == {("x.pass(%b)", "%pass"), ("x.over(%b)", "%over"), ("x.put(%a)", "%put")}
     assert aliases == becomes | {("x.view(%b)", "%view")}
