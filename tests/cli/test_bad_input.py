@@ -42,7 +42,8 @@ def test_the_other_files_are_still_reported(bad, tmp_path):
     assert result.exit_code == 2
     assert (failed["status"], failed["message"][: len(place)]) == ("error", place)
     assert before == after
-    assert (after["status"], [finding["code"] for finding in after["findings"]]) == ("ok", ["read-after-write"])
+    warnings = [finding["code"] for finding in after["findings"] if finding["severity"] == "warning"]
+    assert (after["status"], warnings) == ("ok", ["read-after-write"])
 
 
 @pytest.mark.parametrize(("command", "shown"), [("analyze", ":4:10"), ("explain", ":4:10"), ("facts", "@4:10")])

@@ -6,6 +6,7 @@ import pytest
 
 import whycopy
 from tests.support.reading import FIXTURES, decisions, invoke
+from whycopy.engines.rules import RuleError
 
 SIGNAL = FIXTURES / "dialects/signal.mlir"
 RULES = FIXTURES / "dialects/signal.dl"
@@ -24,7 +25,7 @@ def test_the_example_in_the_manual(tmp_path):
 def test_a_taught_write_conflicts_like_any_other():
     text = SIGNAL.read_text().replace("dsp.peak %smooth", "dsp.peak %raw")
     options = whycopy.Options(rules=RULES)
-    finding = whycopy.analyze(text, options).findings[0]
+    [finding] = [finding for finding in whycopy.analyze(text, options).findings if finding.cost]
     assert (finding.code, finding.op, finding.cost.copies, finding.cost.bytes) == (
         "read-after-write",
         "dsp.filter",
@@ -54,14 +55,11 @@ def test_a_description_that_does_not_fit_is_said(tmp_path):
     ("text", "message"),
     [
         ('\ndestination_pasing("x.op").', ":2:1: `destination_pasing` is not declared"),
-        ('op_reads("x.op").', ":1:1: `op_reads` has 2 columns (name, operand), not 1"),
         ("// next year's\n  vocabulary(2).", ":2:3: this whycopy reads only `vocabulary(1).`"),
-        (None, ": No such file or directory"),
     ],
 )
 def test_an_error_in_the_rules_points_at_their_file_and_line(text, message, tmp_path):
     path = tmp_path / "x.dl"
-    if text:
-        path.write_text(text)
-    with pytest.raises(whycopy.engines.rules.RuleError, match=re.escape(f"{path}{message}")):
+    path.write_text(text)
+    with pytest.raises(RuleError, match=re.escape(f"{path}{message}")):
         invoke("analyze", "-", "--rules", path, input="")

@@ -67,7 +67,7 @@ def test_a_broken_dump_does_not_hide_the_others():
 def test_a_finding_names_its_dump_and_its_origin():
     [report] = json.loads(invoke("analyze", LOG_PATH, "--dump", "cse", "--format", "json").stdout)["files"]
     assert {op["line"] for op in report["operations"]} == {4, 5, 6}
-    finding = report["findings"][0]
+    [finding] = [finding for finding in report["findings"] if finding["code"] == "read-after-write"]
     assert (finding["line"], finding["dump"], finding["origin"]) == (4, TITLES[0], "step.py:7:4")
     assert "= source: step.py:7:4\n  = dump: 1: After CSE (cse)\n" in invoke("explain", LOG_PATH).stdout
 
