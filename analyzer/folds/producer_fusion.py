@@ -29,17 +29,18 @@ def _may_apply(program: Program) -> bool:
             value = init.value
         producer = value and value.producer
         is_remote = producer and producer.name.startswith("linalg.") and producer.block is not slice.block
-        if producer and is_remote and not (value is cut and _reduces_into_loop_result(producer)):
+        if producer and is_remote and not (value is cut and _reduces_into_loop_result(producer, slice)):
             return True
     return False
 
 
-def _reduces_into_loop_result(op: Operation) -> bool:
+def _reduces_into_loop_result(op: Operation, slice: Operation) -> bool:
     """What tiling all but the reductions leaves in every layer of a model. No tile of such an init is free to write."""
     init = op.operands[-1].value if op.operands else None
     if init is None or init.producer is None or init.producer.name not in _LOOPS:
         return False
-    return len(init.uses) == 1 and "reduction" in attributes.text(op, "iterator_types")
+    is_carried = any(use.value is init for loop in slice.ancestors() for use in loop.operands)
+    return not is_carried and "reduction" in attributes.text(op, "iterator_types")
 
 
 def _answers(solver: Solver) -> dict[str, Table]:

@@ -240,6 +240,14 @@ def test_a_block_argument_keeps_the_init_that_another_site_reads_from_it():
     assert (source[1] if source else init) in copies
 
 
+@pytest.mark.parametrize(("start", "expected"), [("%z", (["slot"], set())), ("%c", ([], set()))])
+def test_a_reduction_into_the_result_of_a_loop_counts_only_if_that_is_carried(solve, start, expected):
+    earlier = f"%z = scf.for %j = %c0 to %n step %c1 iter_args(%u = %b) -> ({WHOLE}) {{ scf.yield %u : {WHOLE} }}\n"
+    maps = "affine_map<(d, k) -> (k)>, affine_map<(d, k) -> (d)>"
+    sums = f'indexing_maps = [{maps}], iterator_types = ["parallel", "reduction"]'
+    assert verdict(solve, nest(earlier + accumulate("%z", maps=sums), start, INTO_SLOT)) == expected
+
+
 def test_maps_behind_an_alias(solve):
     mlir = nest(accumulate(), "%b", INTO_SLOT).replace(f"{{{IDENTITY}}}", "#trait")
     assert verdict(solve, f"#trait = {{{IDENTITY}}}\n{mlir}") == (["slot"], set())
