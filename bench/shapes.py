@@ -181,17 +181,6 @@ def guarded_updates(size):
 
 
 @shape
-def selects(size):
-    """Each step picks the last pick or a new tensor, and reads it."""
-
-    def step(n):
-        yield f"  %other{n} = tensor.splat %x : {ROW}"
-        yield f"  %row{n + 1} = arith.select %flag, %row{n}, %other{n} : {ROW}"
-
-    return function(f"%row0: {ROW}", ROW, [*repeat(size, step), update("%new", f"%row{size}")], "%new")
-
-
-@shape
 def write_backs(size):
     """Each step updates a tensor and copies the result back into it."""
 

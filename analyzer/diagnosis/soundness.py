@@ -17,7 +17,7 @@ from whycopy.replay import Conflict
 
 _BLAME = {
     "matching-slice": "One-Shot matches a slice with its insertion only if both name the same tensor and box",
-    "written-back": "One-Shot does not see that the insertion puts a value back where it already lies",
+    "written-back": "One-Shot does not compose slices, so it misses that the value is put back where it lies",
     "disjoint-subsets": "One-Shot does not use that the read and the write touch different elements",
     "other-block": "One-Shot orders blocks by dominance or any path, but no path keeps these contents alive",
     "back-edge": "One-Shot gives up on order in a cycle of blocks, although the cycle defines the contents anew",

@@ -18,7 +18,7 @@ _TO_TUPLES = str.maketrans("[]", "()")
 _TO_ARRAYS = str.maketrans("()", "[]")
 _PREDICATE = re.compile(r'"[^"]*"|\b(?:r_(\w+)|(step_\w+))')
 # Past this many facts, memory matters more than not deriving a relation twice.
-_MOST_FACTS_KEPT = 500_000
+_MOST_FACTS_KEPT = 200_000
 
 
 class _Grounded(NamedTuple):
