@@ -5,6 +5,7 @@ The names here are the public API; docs/python.md describes them.
 
 from whycopy.api import analyze, explain, fold
 from whycopy.engines import EngineError
+from whycopy.engines.rules import RuleError
 from whycopy.explanation import Explanation
 from whycopy.findings import Cause, Cost, Decision, FileReport, Finding, Footprint, Label, Loop, Problem, Span, Step
 from whycopy.folds.rewriter import FoldError, FoldResult
@@ -27,6 +28,7 @@ __all__ = [
     "Loop",
     "Options",
     "Problem",
+    "RuleError",
     "Span",
     "Step",
     "analyze",

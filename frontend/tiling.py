@@ -33,7 +33,6 @@ _CONTRACTIONS = {
     "linalg.batch_reduce_matmul": "bmk,bkn,mn",
 }
 _CONVOLUTION = re.compile(r"linalg\.(?:depthwise_)?conv_\dd_(n[cdhw]+)_([cdfhw]+)")
-_TRAIT = re.compile(r"\s*(#[\w$.]+)")
 _POOLING = re.compile(r"linalg\.pooling_(n[cdhw]+)_(?:sum|max|min)(?:_unsigned)?")
 
 
@@ -59,7 +58,7 @@ class Tiling(NamedTuple):
 
 def tiling(program: Program, op: Operation, slice: Operation, elementwise: Collection[str]) -> Tiling | None:
     """None if no slices of the operands give that slice. `elementwise` names the operations with identity maps."""
-    maps, extents = _indexing_maps(program, op, elementwise), list(zip(*slice_lists(slice), strict=False))
+    maps, extents = _indexing_maps(op, elementwise), list(zip(*slice_lists(slice), strict=False))
     if not maps or len(op.results) != 1 or not all(map(_fits, op.operands, maps)):
         return None
     loops, shape = maps[-1].result_dimensions, op.results[0].type.shape or ()
@@ -118,16 +117,8 @@ def _fits(use: Use, indexing: AffineMap) -> bool:
     return plain and not indexing.symbols and len(indexing.results) == len(_shape(use))
 
 
-def _stated_maps(program: Program, op: Operation) -> str:
-    """The attribute `indexing_maps`, which `linalg.generic #trait` has behind an alias."""
-    chunk = program.chunk_of(op.id)
-    if op.name == "linalg.generic" and (trait := _TRAIT.match(chunk.source.text, op.name_end)):
-        return attributes.dictionary(chunk.aliases.get(trait[1], "")).get("indexing_maps", "")
-    return attributes.text(op, "indexing_maps")
-
-
-def _indexing_maps(program: Program, op: Operation, elementwise: Collection[str]) -> list[AffineMap] | None:
-    if stated := _stated_maps(program, op):
+def _indexing_maps(op: Operation, elementwise: Collection[str]) -> list[AffineMap] | None:
+    if stated := attributes.text(op, "indexing_maps"):
         maps = list(affine_maps(stated))
     else:
         indices = _indices(op, elementwise) if op.operands else []

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from functools import cache
 from importlib import import_module
-from importlib.util import find_spec
 
 from whycopy.folds.base import Fold
 
@@ -16,8 +15,7 @@ _ORDER = (
 @cache
 def all_folds() -> dict[str, Fold]:
     """By name, in the order in which they are tried."""
-    modules = (f"{__name__}.{name.replace('-', '_')}" for name in _ORDER)
-    return {fold.name: fold for fold in (import_module(module).FOLD for module in modules if find_spec(module))}
+    return {name: import_module(f"{__name__}.{name.replace('-', '_')}").FOLD for name in _ORDER}
 
 
 def select(only: Iterable[str] = (), skip: Iterable[str] = ()) -> list[Fold]:

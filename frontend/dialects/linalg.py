@@ -1,5 +1,6 @@
 """`linalg`. All structured operations, named or not, share one syntax with optional parts."""
 
+from whycopy.frontend import attributes
 from whycopy.frontend.boundaries import is_region
 from whycopy.frontend.cursor import Cursor
 from whycopy.frontend.ir import Use
@@ -28,6 +29,16 @@ def _settings(text: OpText) -> None:
             text.op.attributes[item.value] = after.items[0].value
         elif item.type == "<" or (item.type == "TERM" and after.value != "="):
             cursor.take()
+            # An alias may stand for the whole dictionary, as in `linalg.generic #trait`.
+            if item.type == "TERM" and (entries := cursor.aliases.expand(item.start, item.end)).startswith("{"):
+                text.op.attributes.update(attributes.dictionary(entries))
+        elif (
+            item.type == "WORD"
+            and after.type == "("
+            and item.value not in ("ins", "outs", "loc")
+            and not cursor.starts_line()
+        ):
+            cursor.take(), cursor.take()
         else:
             return
 

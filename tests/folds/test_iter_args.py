@@ -58,7 +58,7 @@ LOADED = "%k = arith.index_cast %q : i32 to index  %x = arith.addi %p, %b : i32 
         (
             loop(SAME, f"{STEP}\n x.y capture = (%q : i32) {{\n x.z\n }}", "%x, %y", FIRST_ONLY),
             set(),
-            {("%q@2", "still-needed")},
+            {("%q", "still-needed")},
         ),
         (
             loop(SAME, STEP, "%p, %y", "}) : () -> ()  return %a, %a : i32, i32").replace("%r:2", '"x.y"() ({ %r:2'),

@@ -1,5 +1,4 @@
 import re
-from pathlib import Path
 
 import pytest
 
@@ -7,7 +6,6 @@ import whycopy
 from tests.generators.producer_fusion import constant, programs
 from tests.support.execution import differential, examples, needs_llvm
 from tests.support.folding import allocations, assert_folds, assert_same_in_generic_form, folded
-from whycopy.folds import all_folds
 
 FOLD = "producer-fusion"
 WHOLE, PART = "tensor<8xi32>", "tensor<2xi32>"
@@ -310,10 +308,3 @@ def test_named_operations_compute_the_same_in_tiles():
 @needs_llvm
 def test_generic_form_folds_alike():
     assert_same_in_generic_form(FOLD, [mlir for mlir, _ in LEGAL.values()] + examples(programs(), 5))
-
-
-def test_the_page_shows_the_real_result_and_every_reason():
-    page = (Path(__file__).parents[2] / f"docs/folds/{FOLD}.md").read_text()
-    before, after = re.findall(r"```mlir\n(.*?)```", page, re.DOTALL)
-    assert folded(FOLD, before) == after
-    assert [why for why in all_folds()[FOLD].wording if f"`{why}`" not in page] == []

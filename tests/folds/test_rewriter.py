@@ -5,7 +5,6 @@ from dataclasses import replace
 import pytest
 
 import whycopy
-from tests.folds import test_pages
 from tests.support.copies import fill, function, refusals
 from whycopy.folds import all_folds, drafts
 from whycopy.folds.edits import Edit, Rewrite
@@ -107,8 +106,3 @@ def test_the_trials_are_bounded(parsed):
 def test_a_result_that_does_not_parse_names_its_fold():
     with pytest.raises(FoldError, match="the result of read-first does not parse"):
         fold_with(swaps(1), lambda use: [Edit(use.start, use.end, "%nowhere")])
-
-
-@pytest.mark.parametrize("fold", [name for name, fold in all_folds().items() if fold.may_pay])
-def test_the_pages_of_the_weighed_folds(fold):
-    test_pages.test_the_page_shows_the_real_result_and_every_reason(fold)

@@ -2,6 +2,7 @@
 
 import pytest
 
+import whycopy
 from tests.support.reading import FIXTURES, decisions, read
 from whycopy.frontend import attributes
 
@@ -65,3 +66,12 @@ def test_decisions_are_the_same(model):
     custom = decisions(CUSTOM, model=model)
     assert sorted(custom, key=str) == sorted(decisions(GENERIC, model=model), key=str)
     assert ("tensor.insert", (None, False, None)) in custom
+
+
+def test_a_linalg_op_with_a_keyword_setting_before_its_operands():
+    text = """func.func @f(%a: tensor<2x3x3x5xf32>, %b: tensor<4x4x5x2xf32>) {
+      %r = linalg.winograd_filter_transform fmr(F_2_3) ins(%a : tensor<2x3x3x5xf32>)
+          outs(%b : tensor<4x4x5x2xf32>) -> tensor<4x4x5x2xf32>
+      return
+    }"""
+    assert whycopy.analyze(text).operations == [("linalg.winograd_filter_transform", 2, 12, (False, False))]

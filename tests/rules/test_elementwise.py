@@ -103,3 +103,18 @@ def test_the_steps_may_lead_over_a_back_edge(solve, passed, exempt):
         ^exit:
     """)
     assert solve(code, "exempt") == exempt
+
+
+def test_the_maps_and_loops_may_stand_behind_one_alias(solve):
+    def code(read_map):
+        trait = f'#trait = {{indexing_maps = [{read_map}, #same], iterator_types = ["parallel"]}}'
+        body = """
+            %r = linalg.generic #trait ins(%a : !t) outs(%a : !t) {
+            ^bb0(%in: f32, %out: f32):
+              linalg.yield %in : f32
+            } -> !t
+        """
+        return function(body, trait)
+
+    assert solve(code("#same"), "out_of_place") == set()
+    assert len(solve(code("#reversed"), "out_of_place")) == 1
