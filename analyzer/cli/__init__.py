@@ -67,3 +67,6 @@ def main() -> None:
             complain(f"cannot write {error.filename or 'the output'}: {error.strerror}")
         # Python would otherwise try, and fail, to flush the same output again.
         os._exit(FAILED)
+    finally:
+        # Nor is there any use in collecting it on the way out.
+        gc.freeze()

@@ -1,0 +1,66 @@
+"""The manual's examples run, its links lead somewhere, and its tables name what the code has."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from whycopy import analyze, explain
+from whycopy.diagnosis.in_place import EXEMPTIONS
+from whycopy.reports.json_report import file_json
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+
+
+def text(page):
+    return (ROOT / page).read_text(encoding="utf-8")
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", text(page), re.DOTALL)
+
+
+@pytest.fixture(autouse=True)
+def in_the_checkout(monkeypatch):
+    monkeypatch.chdir(ROOT)
+
+
+def test_the_readme_shows_a_real_explanation():
+    (shown,) = blocks("README.md", "text")
+    assert shown in str(explain(Path("fixtures/stale-read.mlir")))
+
+
+def test_the_python_example():
+    (example,) = blocks("docs/python.md", "python")
+    names = {}
+    exec(example, names)
+    assert names["result"].changed
+
+
+def test_the_example_rule_tests(solve):
+    names = {}
+    exec(blocks("docs/rules.md", "python")[0], names)
+    tests = [test for name, test in names.items() if name.startswith("test_")]
+    assert len(tests) == 2
+    for test in tests:
+        test(solve)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links(page):
+    for target, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", text(page)):
+        headings = re.findall(r"^#+ (.*)", text(page.parent / target if target else page), re.MULTILINE)
+        assert not anchor or anchor in [
+            re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings
+        ]
+
+
+def test_every_exemption_and_json_field_is_described():
+    def keys(data):
+        children = data.values() if isinstance(data, dict) else data if isinstance(data, list) else ()
+        return {*(data if isinstance(data, dict) else ()), *(key for child in children for key in keys(child))}
+
+    fields = keys(file_json(analyze(Path("fixtures/stale-read.mlir"))))
+    assert [field for field in fields if f"`{field}`" not in text("docs/json.md")] == []
+    assert [name for name in EXEMPTIONS if f"`{name}`" not in text("docs/findings.md")] == []
