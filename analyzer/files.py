@@ -1,4 +1,4 @@
-"""Finding, reading and safely replacing the user's files."""
+"""Reading and safely replacing the user's files."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ import os
 import shutil
 import stat
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import BinaryIO
 
@@ -19,23 +19,13 @@ STANDARD_INPUT = "-"
 _PIECE = 1 << 24
 
 
-def expand(paths: Iterable[str]) -> Iterator[str]:
-    """Each path, with a folder replaced by the .mlir files under it. A folder without any stays, and fails to read."""
-    for path in paths:
-        yield from (_files_under(path) if os.path.isdir(path) else []) or [path]
-
-
-def _files_under(top: str) -> list[str]:
-    errors: list[OSError] = []
-    walk = os.walk(top, onerror=errors.append)
-    found = [str(Path(folder, name)) for folder, _, names in walk for name in names if name.endswith(".mlir")]
-    # A folder that cannot be listed is kept, so that it is reported and not passed over.
-    return sorted([*found, *(error.filename for error in errors)])
+def shown_name(path: str) -> str:
+    return "<stdin>" if path == STANDARD_INPUT else path
 
 
 def read_source(path: str, dump: str | None = None) -> Source:
     """`dump` picks among the dumps of a log. Raises InputError."""
-    name = "<stdin>" if path == STANDARD_INPUT else path
+    name = shown_name(path)
     try:
         if path != STANDARD_INPUT:
             with open(path, "rb") as file:
@@ -68,29 +58,42 @@ def _read_all(file: BinaryIO) -> bytearray:
 
 
 def replace_text(source: Source, text: str) -> None:
-    """Replace the file in one step, through any symbolic link, unless it has changed since it was read."""
-    target = Path(os.path.realpath(source.path))
+    """Replace the file that `source` was read from, unless it has changed since. Raises InputError."""
+
+    def check_unchanged(target: Path) -> None:
+        if not _holds(target, source.text):
+            raise _error(source.path, "the file changed while it was being folded, so it is left as it is")
+
+    try:
+        write_file(Path(source.path), text, check_unchanged)
+    except OSError as error:
+        raise _error(source.path, f"cannot write this file, which is left as it is: {error.strerror}") from None
+
+
+def write_file(path: Path, text: str, last_check: Callable[[Path], None] | None = None) -> None:
+    """In one step, through any symbolic link, and keeping the mode and owner of a file that is there."""
+    target = Path(os.path.realpath(path))
     # The name is known before the file exists, so that no interruption can leave it behind.
     temporary = target.with_name(f".whycopy-{os.urandom(8).hex()}")
     try:
-        status = target.stat()
-        if not stat.S_ISREG(status.st_mode):
+        status = target.stat() if target.exists() else None
+        if status and not stat.S_ISREG(status.st_mode):
             raise OSError(errno.EINVAL, "it is not a regular file")
-        if not os.access(target, os.W_OK):
+        if status and not os.access(target, os.W_OK):
             raise OSError(errno.EACCES, "it is read-only")
-        with open(temporary, "xb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+        with open(temporary, "xb", opener=lambda path, flags: os.open(path, flags, 0o600 if status else 0o666)) as file:
             file.writelines(encode_in_pieces(text))
             file.flush()
             os.fsync(file.fileno())
-        if sys.platform != "win32":
+        if status:
             with contextlib.suppress(PermissionError):
                 os.chown(temporary, status.st_uid, status.st_gid)
-        shutil.copymode(target, temporary)
-        if not _holds(target, source.text):
-            raise _error(source.path, "the file changed while it was being folded, so it is left as it is")
+            shutil.copymode(target, temporary)
+        if last_check:
+            last_check(target)
         os.replace(temporary, target)
     except OSError as error:
-        raise _error(source.path, f"cannot write this file, which is left as it is: {error.strerror}") from None
+        raise OSError(error.errno, error.strerror, str(path)) from error
     finally:
         with contextlib.suppress(OSError):
             temporary.unlink()

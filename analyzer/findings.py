@@ -7,6 +7,19 @@ from typing import Literal, NamedTuple
 
 Severity = Literal["error", "warning", "note"]
 
+CODES = {
+    "read-after-write": "An operand is out of place, because in place a write would spoil a later read.",
+    "not-writable": "An operand is out of place, because a write would reach a buffer that may not be written.",
+    "parallel-region": "An operand is out of place, because all threads of a loop would write one buffer.",
+    "yield-not-equivalent": "A loop yields another buffer than it was given.",
+    "unavoidable-conflict": "A write that has to be in place conflicts, so One-Shot rejects the function.",
+    "implicit-copy": "Bufferization copies here although every operand is in place.",
+    "needless-copy": "The compiler copies or allocates where it provably need not.",
+    "unsafe-in-place": "The compiler writes in place although a later read needs the old contents.",
+    "unknown-op": "An operation on tensors has no bufferization model, and is treated conservatively.",
+    "fold-available": "A fold is legal here.",
+}
+
 
 class Span(NamedTuple):
     """Lines and columns start at 1, columns count bytes, and the end is just past the last character."""
@@ -123,6 +136,8 @@ class Finding:
     """The place in the user's own source that the operation's `loc(...)` names."""
     dump: str = ""
     """In a compiler's log, the title of the dump that holds the finding."""
+    in_baseline: bool | None = None
+    """None without a baseline."""
 
     @property
     def line(self) -> int:
@@ -158,10 +173,11 @@ class FileReport:
     findings: list[Finding] = field(default_factory=list)
     functions: list[Footprint] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
+    timed_out: bool = False
 
     @property
     def status(self) -> str:
-        return "error" if self.problems else "ok"
+        return "timeout" if self.timed_out else "error" if self.problems else "ok"
 
     @property
     def message(self) -> str:

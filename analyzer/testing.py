@@ -12,10 +12,11 @@ from typing import Any
 import pytest
 from networkx.utils import UnionFind
 
+from whycopy.analysis import Analysis
 from whycopy.decisions import Decisions, decide
 from whycopy.diagnosis.places import Places
 from whycopy.engines import Table, available_engines, select_engine
-from whycopy.engines.rules import load_rules
+from whycopy.engines.rules import Rules, load_rules
 from whycopy.folds import all_folds
 from whycopy.folds.judge import judge, possible_in
 from whycopy.frontend.parser import parse
@@ -23,6 +24,7 @@ from whycopy.frontend.program import Program
 from whycopy.frontend.source import Source
 from whycopy.hazards import hazards_by_owner
 from whycopy.options import Options
+from whycopy.query import finding_facts
 from whycopy.replay import RELATIONS
 from whycopy.reports.tables import ID_TYPES, entity_name
 from whycopy.solver import Solver
@@ -44,7 +46,7 @@ class Solve:
         self,
         mlir: str,
         *relations: str,
-        rules: Iterable[Path] = (),
+        rules: Iterable[Path | str] = (),
         asked: Iterable[tuple[str, str]] | None = None,
         **options: Any,
     ) -> Any:
@@ -64,17 +66,20 @@ class Solve:
         chunks, errors = parse(Source("<snippet>", dedent(mlir).lstrip("\n")))
         if errors:
             raise errors[0]
-        program = Program(chunks)
+        program, rules = Program(chunks), list(rules)
         names = unique_names(program)
-        solver = Solver(program, Options(engine=self.engine, **options), load_rules(list(rules)))
+        solver = Solver(program, Options(engine=self.engine, **options), load_rules([*map(Path, rules)]))
         # The decisions are the same on every engine, and the embedded one starts faster.
         decisions = decide(Solver(program, Options(engine="clingo", **options), solver.rules))
         given = decisions.facts
+        if "finding" in {relation.name for relation in solver.rules.needed_for(_declared(solver.rules, relations))}:
+            given["finding"] = finding_facts(Analysis(chunks, Options(engine="clingo", rules=rules, **options)))
         if asked is not None:
             ids = {name: id for id, name in names.items()}
             given["asked"] = [(ids[read], ids[write]) for read, write in asked]
         elif "exemption" in relations:
             given["asked"] = _pairs_in_place(decisions)
+        relations = tuple(map(solver.rules.named, relations))
         wanted = [each for name in relations for each in (RELATIONS if name == _HAZARD_PAIRS else [name])]
         tables = judge(solver, possible_in(program, all_folds().values()), wanted, **given)
         found = []
@@ -91,15 +96,20 @@ class Solve:
             found.append(_rows(rows))
         return found[0] if len(found) == 1 else tuple(found)
 
-    def facts(self, *relations: str, rules: Iterable[Path] = (), **facts: Iterable[tuple[Any, ...]]) -> Any:
+    def facts(self, *relations: str, rules: Iterable[Path | str] = (), **facts: Iterable[tuple[Any, ...]]) -> Any:
         """The same from facts alone, which may be given for any relation. Ids are plain numbers."""
-        given = {name: list(rows) for name, rows in facts.items()}
-        loaded = load_rules(list(rules))
+        loaded = load_rules([*map(Path, rules)])
+        given = {loaded.named(name): list(rows) for name, rows in facts.items()}
+        relations = tuple(map(loaded.named, relations))
         if unknown := (given.keys() | set(relations)) - loaded.relations.keys():
             raise KeyError(f"no such relation: {', '.join(sorted(unknown))}")
         tables = select_engine(self.engine).solve(loaded, given, relations)
         found = [_rows(tables[name]) for name in relations]
         return found[0] if len(found) == 1 else tuple(found)
+
+
+def _declared(rules: Rules, names: Iterable[str]) -> list[str]:
+    return [rules.named(name) for name in names if name != _HAZARD_PAIRS]
 
 
 def _rows(rows: Iterable[Any]) -> Rows:

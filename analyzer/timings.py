@@ -2,10 +2,11 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
+_WAITING = "waiting"
 # Whatever no other phase claims, such as the wording of findings, counts as `report`.
-_seconds = dict.fromkeys(("start-up", "parse", "facts", "engine", "replay", "report"), 0.0)
+_seconds = dict.fromkeys(("start-up", "parse", "facts", "engine", "replay", "report", _WAITING), 0.0)
 _current = "report"
 _since = time.perf_counter()
 
@@ -27,6 +28,16 @@ def phase(name: str) -> Iterator[None]:
         _switch(outer)
 
 
+def waiting() -> AbstractContextManager[None]:
+    """For workers, whose own phases `add_seconds` brings in."""
+    return phase(_WAITING)
+
+
+def add_seconds(seconds: dict[str, float]) -> None:
+    for name, more in seconds.items():
+        _seconds[name] += more
+
+
 def start_timing() -> None:
     """Until now the process has only started and imported, so its processor time is its age."""
     _switch("report")
@@ -35,4 +46,4 @@ def start_timing() -> None:
 
 def seconds_by_phase() -> dict[str, float]:
     _switch(_current)
-    return dict(_seconds)
+    return {name: seconds for name, seconds in _seconds.items() if name != _WAITING}

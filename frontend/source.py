@@ -64,6 +64,13 @@ class Source:
         width = offset - start if self.text.isascii() else len(encode(self.text[start:offset]))
         return Position(line, max(width, 0) + 1)
 
+    def offset(self, line: int, column: int) -> int:
+        """The inverse of `position`, kept within the line."""
+        start, end = self.line_span(line)
+        if self.text.isascii():
+            return min(start + column - 1, end)
+        return start + len(decode(encode(self.text[start : min(start + column - 1, end)])[: column - 1]))
+
     def line_span(self, line: int) -> tuple[int, int]:
         """Where `line` starts and ends, without its line break."""
         start = self._line_starts[line - 1]

@@ -9,10 +9,13 @@ from typing import Annotated
 
 import typer
 
-from whycopy.cli import analyze, explain, facts, fold
+from whycopy.baseline import BaselineError
+from whycopy.batch.base import BatchError
+from whycopy.cli import analyze, explain, facts, fold, query
 from whycopy.cli.console import FAILED, complain
 from whycopy.engines import EngineError
 from whycopy.engines.rules import RuleError
+from whycopy.settings import SettingsError
 
 app = typer.Typer(
     add_completion=False,
@@ -21,7 +24,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (analyze.analyze, explain.explain, fold.fold, facts.facts):
+for command in (analyze.analyze, explain.explain, fold.fold, facts.facts, query.query):
     app.command()(command)
 
 
@@ -56,7 +59,7 @@ def main() -> None:
             signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
     try:
         app(prog_name="whycopy")
-    except (EngineError, RuleError) as error:
+    except (BaselineError, BatchError, EngineError, RuleError, SettingsError) as error:
         complain(str(error))
         sys.exit(FAILED)
     except MemoryError:

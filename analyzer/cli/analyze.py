@@ -1,35 +1,55 @@
 """`whycopy analyze`."""
 
 import sys
-from collections.abc import Iterator
-from enum import StrEnum
-from typing import Annotated
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple
 
 import typer
 
-from whycopy.analysis import analyze_sources
-from whycopy.cli import console
-from whycopy.cli.shared_options import Dump, with_options
-from whycopy.files import expand, read_source
-from whycopy.findings import FileReport, Problem
-from whycopy.frontend.source import InputError, Source
+from whycopy.baseline import Identity, identity
+from whycopy.batch.base import Failure
+from whycopy.batch.runner import Batch
+from whycopy.batch.tasks import Analyze, Analyzed
+from whycopy.cli import batches, console
+from whycopy.cli.gate import Gate
+from whycopy.cli.shared_options import Dump, Paths, with_options, words
+from whycopy.findings import FileReport
+from whycopy.frontend.source import Source
 from whycopy.options import Options
-from whycopy.reports.json_report import render_json
-from whycopy.reports.text import text_lines
-from whycopy.reports.unknown_ops import unknown_op_lines
+from whycopy.reports.formats import FormatName, select_format
 from whycopy.timings import seconds_by_phase, start_timing
 
 
-class Format(StrEnum):
-    TEXT = "text"
-    JSON = "json"
+class _Reported(NamedTuple):
+    """All that is kept of a file."""
+
+    report: FileReport
+    complaints: list[str]
+    part: Any
 
 
+@batches.with_batch
 @with_options
 def analyze(
+    context: typer.Context,
     options: Options,
-    paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Files, folders, or - for standard input.")],
-    format: Annotated[Format, typer.Option(help="How to report.")] = Format.TEXT,
+    batch: Batch,
+    paths: Paths,
+    format: Annotated[FormatName, typer.Option(help="How to report.")] = FormatName.TEXT,
+    fail_on: Annotated[
+        list[str] | None, typer.Option(metavar="CODE", help="Exit 1 on a finding of this code or severity. Repeatable.")
+    ] = None,
+    check: Annotated[
+        bool, typer.Option("--check", help="Exit 1 on a warning or an error, unless --fail-on says otherwise.")
+    ] = False,
+    baseline: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Exit 1 only on findings that are not in this baseline.")
+    ] = None,
+    write_baseline: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Accept the findings of these files into this baseline.")
+    ] = None,
+    exclude: batches.Exclude = None,
     dump: Dump = None,
     timings: Annotated[
         bool, typer.Option("--timings", help="Print the seconds of each phase on standard error.")
@@ -37,34 +57,35 @@ def analyze(
 ) -> None:
     """Predict One-Shot's decisions: one line for each finding, and a summary."""
     start_timing()
-    reports = _reports(list(expand(paths)), dump, options)
-    if format == Format.JSON:
-        console.write(render_json(reports))
-    else:
-        *findings, summary = text_lines(reports, console.has_colour(sys.stdout))
-        console.write_lines([*findings, *unknown_op_lines(reports), summary])
+    gate = Gate(words(fail_on) or ["warning"] * (check or bool(baseline)), baseline, write_baseline)
+    chosen = select_format(format, options, console.has_colour(sys.stdout))
+
+    def keep(source: Source, outcome: Analyzed | Failure) -> _Reported:
+        if isinstance(outcome, Failure):
+            complaints = console.failure_lines(source, outcome)
+            outcome = Analyzed(FileReport(path="", problems=[outcome.problem], timed_out=outcome.timed_out))
+        else:
+            complaints = console.problem_lines(source, outcome.report.problems)
+        # A cached result may be that of another file with the same text.
+        report = replace(outcome.report, path=source.path)
+        wanted = gate.has_baseline or chosen.shows_identities
+        identities: list[Identity] = [identity(source, finding) for finding in report.findings] if wanted else []
+        gate.see(report, identities)
+        return _Reported(report, complaints, chosen.part(source, report, outcome.previews, identities))
+
+    files = batches.inputs(context, paths, exclude, dump)
+    reports, parts = [], []
+    with batches.running(batch, Analyze(options, chosen.shows_folds), files, keep) as results:
+        for reported in results:
+            console.write_lines(reported.complaints, sys.stderr)
+            reports.append(reported.report)
+            parts.append(reported.part)
+    passed, verdict = gate.close(reports)
+    for text in chosen.whole(reports, parts):
+        console.write(text)
+    console.write_lines(verdict, sys.stderr)
     if timings:
         console.write_lines((f"{name:<9}{seconds:8.3f} s" for name, seconds in seconds_by_phase().items()), sys.stderr)
     if any(report.status != "ok" for report in reports):
         raise typer.Exit(console.FAILED)
-
-
-def _reports(paths: list[str], dump: str | None, options: Options) -> list[FileReport]:
-    reports: dict[int, FileReport] = {}
-    waiting: list[tuple[int, Source]] = []
-
-    def sources() -> Iterator[Source]:
-        for position, path in enumerate(paths):
-            try:
-                waiting.append((position, read_source(path, dump)))
-            except InputError as error:
-                console.show_error(error)
-                reports[position] = FileReport(path=path, problems=[Problem(error.line, error.column, error.cause)])
-            else:
-                yield waiting[-1][1]
-
-    for report in analyze_sources(sources(), options):
-        position, source = waiting.pop(0)
-        console.show_problems(source, report.problems)
-        reports[position] = report
-    return [reports[position] for position in range(len(paths))]
+    raise typer.Exit(0 if passed else console.CHECK_FAILED)

@@ -7,18 +7,15 @@ import typer
 
 from whycopy.cli import console
 from whycopy.cli.shared_options import Dump, with_options
-from whycopy.decisions import decide
+from whycopy.engines.rules import OWN
 from whycopy.engines.souffle import format_facts
 from whycopy.files import read_source
-from whycopy.folds import all_folds
-from whycopy.folds.judge import judge, possible_in
 from whycopy.frontend.facts import LOWERINGS
 from whycopy.frontend.parser import parse
-from whycopy.frontend.program import Program
 from whycopy.frontend.source import InputError
 from whycopy.options import Options, rule_set
-from whycopy.reports.tables import readable_rows, table_lines
-from whycopy.solver import Solver
+from whycopy.query import evaluate
+from whycopy.reports.tables import column_names, readable_rows, table_lines
 
 
 @with_options
@@ -36,7 +33,8 @@ def facts(
 ) -> None:
     """Show relations as tables, or write them as Soufflé fact files."""
     declared = rule_set(options).relations
-    names = list(dict.fromkeys(relations or [*(name for name in declared if name in LOWERINGS), *_SETTINGS]))
+    inputs = [*(name for name in declared if name in LOWERINGS), *_SETTINGS]
+    names = list(dict.fromkeys(map(rule_set(options).named, relations) if relations else inputs))
     if unknown := [name for name in names if name not in declared]:
         import difflib
 
@@ -49,21 +47,20 @@ def facts(
     for problem in errors:
         console.show_error(problem)
     if chunks:
-        program = Program(chunks)
-        solver = Solver(program, options)
-        tables = judge(solver, possible_in(program, all_folds().values()), names, **decide(solver).facts)
+        program, tables = evaluate(chunks, names, options)
         for name, rows in tables.items():
+            title = name.removeprefix(OWN)
             if output:
                 output.mkdir(parents=True, exist_ok=True)
-                (output / f"{name}.facts").write_text(format_facts(rows), encoding="utf-8")
+                (output / f"{title}.facts").write_text(format_facts(rows), encoding="utf-8")
             elif rows or relations:
-                header = [column.name for column in declared[name].columns]
+                header = column_names(declared[name])
                 lines = (
                     table_lines(header, readable_rows(declared[name], rows, program))
                     if header
                     else [str(bool(rows)).lower()]
                 )
-                console.write_lines([f"{name}: {declared[name].doc}", *lines, ""])
+                console.write_lines([f"{title}: {declared[name].doc}", *lines, ""])
     if errors:
         raise typer.Exit(console.FAILED)
 

@@ -1,31 +1,51 @@
 """`whycopy fold`."""
 
 import difflib
-import re
+import os
 import sys
 from collections import Counter
-from typing import Annotated, TextIO
+from collections.abc import Sequence
+from typing import Annotated, NamedTuple
 
 import typer
 
 from whycopy import folds, wording
-from whycopy.cli import console
-from whycopy.cli.shared_options import with_options
-from whycopy.files import STANDARD_INPUT, expand, read_source, replace_text
+from whycopy.batch.base import Failure
+from whycopy.batch.runner import Batch
+from whycopy.batch.tasks import Fold, Folded
+from whycopy.cli import batches, console
+from whycopy.cli.shared_options import Paths, with_options, words
+from whycopy.files import STANDARD_INPUT, replace_text
 from whycopy.findings import Footprint
-from whycopy.folds.guard import Verifier, fold_guarded
+from whycopy.folds.guard import Verifier
+from whycopy.folds.previews import lines_of
 from whycopy.folds.rewriter import FoldError, FoldResult
-from whycopy.frontend.source import InputError
+from whycopy.frontend.source import InputError, Source
+from whycopy.inputs import Input
 from whycopy.options import Options
 from whycopy.reports.explanation import render_group
 from whycopy.reports.summary import before_and_after
 from whycopy.reports.terminal import printable
 
 
+class _Handled(NamedTuple):
+    """All that is kept of a file."""
+
+    complaints: Sequence[str] = ()
+    explanation: Sequence[str] = ()
+    output: str = ""
+    summary: str = ""
+    before: Sequence[Footprint] = ()
+    after: Sequence[Footprint] = ()
+
+
+@batches.with_batch
 @with_options
 def fold(
+    context: typer.Context,
     options: Options,
-    paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Files, folders, or - for standard input.")],
+    batch: Batch,
+    paths: Paths,
     write: Annotated[bool, typer.Option("--write", help="Replace each file with its result.")] = False,
     diff: Annotated[bool, typer.Option("--diff", help="Print a unified diff.")] = False,
     check: Annotated[bool, typer.Option("--check", help="Change nothing; exit 1 if a fold applies.")] = False,
@@ -35,59 +55,75 @@ def fold(
         str | None, typer.Option(metavar="PATH-TO-mlir-opt", help="Have this compiler verify each result first.")
     ] = None,
     explain: Annotated[bool, typer.Option("--explain", help="Show what proves or refuses each candidate.")] = False,
+    exclude: batches.Exclude = None,
 ) -> None:
     """Apply the proven folds. Without --write, --diff or --check, print the result for one file."""
-    files = list(expand(paths))
     prints_program = not (write or diff or check)
+    # `fold FILE > NEW` has to print the program, whatever the settings leave out of a batch.
+    is_filter = prints_program and not any(map(os.path.isdir, paths))
+    files = batches.inputs(context, paths, None if is_filter else exclude)
     if prints_program and len(files) > 1:
         console.fail("several results cannot share standard output: use --write, --diff or --check")
-    if write and (check or STANDARD_INPUT in files):
+    if write and (check or STANDARD_INPUT in paths):
         console.fail("--write cannot be used with --check" if check else "--write needs a file, not standard input")
+    if write:
+        files = _without_repeats(files)
     try:
-        chosen = folds.select(_names(only), _names(skip))
+        task = Fold(options, tuple(chosen.name for chosen in folds.select(words(only), words(skip))))
         verifier = None if verify is None else Verifier(verify, options)
     except ValueError as error:
         console.fail(str(error))
 
     # Standard output holds only the program or the diff, so that it can be piped.
     remarks = sys.stderr if prints_program or diff else sys.stdout
-    before: list[Footprint] = []
-    after: list[Footprint] = []
-    status = 0
-    for path in files:
+
+    def handle(source: Source, outcome: Folded | Failure) -> _Handled:
+        if isinstance(outcome, Failure):
+            return _Handled(console.failure_lines(source, outcome))
+        result = outcome.of(source)
         try:
-            result = fold_guarded(read_source(path), chosen, options)
             if verifier and (result.changed or prints_program):
                 verifier.check(result)
             if write and result.changed:
-                replace_text(result.source, result.text)
-        except (InputError, FoldError) as error:
-            _show_failure(error)
-            status = console.FAILED
-            continue
-        if explain:
-            _explain(result, remarks)
-        if prints_program or diff:
-            console.write(_diff(result) if diff else result.text)
-        if result.changed:
-            console.write_lines([_summary(result, "applied" if write or prints_program else "would apply")], remarks)
-            status = max(status, console.CHECK_FAILED if check else 0)
-            before += result.before
-            after += result.after
+                replace_text(source, result.text)
+        except InputError as error:
+            return _Handled(console.failure_lines(source, Failure.of_error(error)))
+        except FoldError as error:
+            return _Handled([console.complaint(f"{error}\nThe file is left as it was.")])
+        return _Handled(
+            explanation=_explanation(result, console.has_colour(remarks)) if explain else (),
+            output=result.text if prints_program else _diff(result) if diff and result.changed else "",
+            summary=_summary(result, "applied" if write or prints_program else "would apply") if result.changed else "",
+            before=result.before,
+            after=result.after,
+        )
+
+    before: list[Footprint] = []
+    after: list[Footprint] = []
+    status = 0
+    with batches.running(batch, task, files, handle) as results:
+        for handled in results:
+            console.write_lines(handled.complaints, sys.stderr)
+            console.write_lines(handled.explanation, remarks)
+            console.write(handled.output)
+            console.write_lines([handled.summary] * bool(handled.summary), remarks)
+            before += handled.before
+            after += handled.after
+            if handled.complaints:
+                status = console.FAILED
+            elif check and handled.summary:
+                status = max(status, console.CHECK_FAILED)
     if before or after:
         console.write_lines([before_and_after(before, after)], remarks)
     raise typer.Exit(status)
 
 
-def _names(arguments: list[str] | None) -> list[str]:
-    return [name.strip() for names in arguments or () for name in names.split(",")]
-
-
-def _show_failure(error: InputError | FoldError) -> None:
-    if isinstance(error, InputError):
-        console.show_error(error)
-    else:
-        console.complain(f"{error}\nThe file is left as it was.")
+def _without_repeats(files: list[Input]) -> list[Input]:
+    """A file that is reached twice would be found changed the second time."""
+    first: dict[str, Input] = {}
+    for file in files:
+        first.setdefault(os.path.realpath(file.path), file)
+    return list(first.values())
 
 
 def _summary(result: FoldResult, verb: str) -> str:
@@ -96,13 +132,13 @@ def _summary(result: FoldResult, verb: str) -> str:
     return f"{printable(result.source.path)}: {verb} {applied}"
 
 
-def _explain(result: FoldResult, stream: TextIO) -> None:
+def _explanation(result: FoldResult, colour: bool) -> list[str]:
     verdicts = sorted([*result.applied, *result.refused], key=lambda finding: finding.span)
-    parts = [render_group(result.source, [verdict], console.has_colour(stream)) + "\n" for verdict in verdicts]
-    console.write_lines(parts or [f"{printable(result.source.path)}: no fold has a candidate here"], stream)
+    parts = [render_group(result.source, [verdict], colour) + "\n" for verdict in verdicts]
+    return parts or [f"{printable(result.source.path)}: no fold has a candidate here"]
 
 
 def _diff(result: FoldResult) -> str:
-    before, after = (re.findall(r"[^\n]*\n|[^\n]+", text) for text in (result.source.text, result.text))
+    before, after = lines_of(result.source.text), lines_of(result.text)
     lines = difflib.unified_diff(before, after, result.source.path, result.source.path)
     return "".join(line if line.endswith("\n") else line + "\n\\ No newline at end of file\n" for line in lines)

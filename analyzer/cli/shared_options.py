@@ -1,10 +1,10 @@
-"""The options that every command takes."""
+"""The options that several commands take, and the settings that give their defaults."""
 
 from __future__ import annotations
 
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,56 +12,96 @@ import typer
 
 from whycopy.engines import select_engine
 from whycopy.options import EngineName, Heuristic, Model, Options, rule_set
+from whycopy.settings import find_settings, read_settings
 
-_OPTIONS: dict[str, Any] = {
+Command = Callable[..., None]
+Paths = Annotated[list[str], typer.Argument(metavar="PATH...", help="Files, folders, or - for standard input.")]
+Dump = Annotated[
+    str | None,
+    typer.Option(metavar="WHICH", help="Of a compiler's log, read only these dumps: a number, `last`, or a pass."),
+]
+_SETTINGS_FOLDER = "whycopy.settings-folder"
+
+
+def words(arguments: list[str] | None) -> list[str]:
+    """Of an option that may be repeated, or hold several names with commas between."""
+    return [word for argument in arguments or () for word in argument.replace(",", " ").split()]
+
+
+def option_group(
+    name: str, build: Callable[..., object], members: Mapping[str, tuple[Any, object]]
+) -> Callable[[Command], Command]:
+    """Gives a command `members`, each an annotation and a default. Its parameter `name` gets what `build` makes."""
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def run(**arguments: Any) -> None:
+            group = build(**{member: arguments.pop(member) for member in members})
+            command(**{name: group}, **arguments)
+
+        parameters = dict(inspect.signature(command, eval_str=True).parameters)
+        del parameters[name]
+        for member, (annotation, default) in members.items():
+            kind = inspect.Parameter.KEYWORD_ONLY
+            parameters[member] = inspect.Parameter(member, kind, default=default, annotation=annotation)
+        vars(run).update(__signature__=inspect.Signature(list(parameters.values())))
+        run.__annotations__ = {member: parameter.annotation for member, parameter in parameters.items()}
+        return run
+
+    return decorate
+
+
+def _load_settings(context: typer.Context, chosen: str | None) -> None:
+    path = None if chosen == "none" else Path(chosen) if chosen else find_settings()
+    context.default_map = read_settings(path) if path else {}
+    context.meta[_SETTINGS_FOLDER] = path.parent if path else Path()
+
+
+def settings_folder(context: typer.Context) -> Path:
+    folder: Path = context.meta[_SETTINGS_FOLDER]
+    return folder
+
+
+def _options(config: None, **fields: Any) -> Options:
+    options = Options(**fields)
+    if options.engine == EngineName.SOUFFLE:
+        # A missing engine is an error even where no input needs it.
+        select_engine(options.engine)
+    if options.rules:
+        # So are broken rules.
+        rule_set(options)
+    return options
+
+
+_ANALYSIS: dict[str, Any] = {
     "model": Annotated[Model, typer.Option(help="The compiler to predict.")],
     "heuristic": Annotated[Heuristic, typer.Option(help="One-Shot's analysis-heuristic.")],
     "engine": Annotated[EngineName, typer.Option(help="The Datalog engine.")],
     "function_boundaries": Annotated[bool, typer.Option(help="One-Shot's bufferize-function-boundaries.")],
     "allow_return_allocs_from_loops": Annotated[
-        bool,
-        typer.Option(
-            "--allow-return-allocs-from-loops", help="A loop that yields a new buffer is a cost, not an error."
-        ),
+        bool, typer.Option(help="A loop that yields a new buffer is a cost, not an error.")
     ],
     "distinct_arguments": Annotated[
-        bool, typer.Option("--distinct-arguments", help="Assert that the memref arguments of a function never overlap.")
+        bool, typer.Option(help="Assert that the memref arguments of a function never overlap.")
     ],
     "split_input_file": Annotated[bool, typer.Option(help="Cut each file at `// -----` lines.")],
     "rules": Annotated[
         list[Path], typer.Option(metavar="FILE", help="A Soufflé file that describes your own ops. Repeatable.")
     ],
 }
-
-Dump = Annotated[
+_Config = Annotated[
     str | None,
-    typer.Option(metavar="WHICH", help="Of a compiler's log, read only these dumps: a number, `last`, or a pass."),
+    typer.Option(
+        metavar="FILE|none",
+        is_eager=True,
+        callback=_load_settings,
+        help="The settings. Default: the nearest whycopy.toml, or pyproject.toml with [tool.whycopy].",
+    ),
 ]
 
-
-def with_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command the shared options, which it receives together as its parameter `options`."""
-
-    @functools.wraps(command)
-    def run(**arguments: Any) -> None:
-        options = Options(**{name: arguments.pop(name) for name in _OPTIONS})
-        if options.engine == EngineName.SOUFFLE:
-            # A missing engine is an error even where no input needs it.
-            select_engine(options.engine)
-        if options.rules:
-            # So are broken rules.
-            rule_set(options)
-        command(options=options, **arguments)
-
-    own = [
-        parameter
-        for name, parameter in inspect.signature(command, eval_str=True).parameters.items()
-        if name != "options"
-    ]
-    shared = [
-        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=getattr(Options(), name), annotation=annotation)
-        for name, annotation in _OPTIONS.items()
-    ]
-    vars(run).update(__signature__=inspect.Signature([*own, *shared]))
-    run.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *shared)}
-    return run
+with_options = option_group(
+    "options",
+    _options,
+    {name: (annotation, getattr(Options(), name)) for name, annotation in _ANALYSIS.items()}
+    | {"config": (_Config, None)},
+)

@@ -56,13 +56,14 @@ def yield_findings(
             remedy += f", or yield the result of `{copy}`, which costs a copy"
         else:
             remedy = "give both regions the same arguments in the same order"
-        if not allowed:
-            notes.append("One-Shot rejects this loop unless it is run with `allow-return-allocs-from-loops`")
         cost, site = None, program.use(copied_at.get(use.id, use.id))
-        if allowed and site.id in copied:
+        if site.id in copied:
             # Both regions of an `scf.while` may be to blame for one copy.
             copied.remove(site.id)
             cost = costs.of_buffer(site.value, site.op, allocations=1, copies=1)
+        if not allowed:
+            rejected = "One-Shot rejects this loop unless it is run with `allow-return-allocs-from-loops`"
+            notes.append(rejected + ", and then it has this cost" * bool(cost))
         loop = program.operation(loop_id)
         yield (
             use_id,

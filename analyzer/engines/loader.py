@@ -7,6 +7,7 @@ from pathlib import Path
 from lark import Token
 
 from whycopy.engines.checks import Types, check_grounded, check_plan, check_terms, check_types
+from whycopy.engines.own_names import with_own_names
 from whycopy.engines.pruning import symbol_terms
 from whycopy.engines.rules import Clause, Column, Relation, Rules
 from whycopy.engines.syntax import Node, Statement, aggregated, bodies, read_statements
@@ -22,7 +23,7 @@ _RESERVED = frozenset(_KEYWORDS.split())
 
 def load(paths: list[Path]) -> Rules:
     seen: set[Path] = set()
-    statements = [statement for path in paths for statement in read_statements(path, seen)]
+    statements = with_own_names([statement for path in paths for statement in read_statements(path, seen)])
     rules = Rules([], {}, [])
     types = Types()
     for statement in statements:

@@ -6,6 +6,7 @@ import contextlib
 import hashlib
 import json
 import os
+import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -16,6 +17,8 @@ from typing import NamedTuple
 from whycopy.cache import cache_path
 
 RULES_FOLDER = Path(str(files("whycopy.rules").joinpath("main.dl"))).parent
+OWN = "own__"
+"""Goes before the name of a user's relation if an undocumented built-in one has it too."""
 
 
 class RuleError(Exception):
@@ -74,6 +77,16 @@ class Rules:
         }
         return Rules(self.types, relations, self.outputs)
 
+    def statements(self) -> list[str]:
+        """All that the rules say, whichever files hold it."""
+        declared = [relation.declaration for relation in self.relations.values()]
+        clauses = [clause.statement for relation in self.relations.values() for clause in relation.clauses]
+        return [*self.types, *declared, *clauses]
+
+    def named(self, name: str) -> str:
+        """The key of the relation that a user means by `name`: their own, if it hides a built-in one."""
+        return OWN + name if OWN + name in self.relations else name
+
     def needed_for(self, outputs: Iterable[str]) -> list[Relation]:
         """`outputs` and all that they are derived from, in the order of declaration."""
         stack, needed = list(outputs), set()
@@ -83,6 +96,12 @@ class Rules:
                 needed.add(name)
                 stack += (mentioned for clause in self.relations[name].clauses for mentioned in clause.mentions)
         return [relation for name, relation in self.relations.items() if name in needed]
+
+
+def documented_relations() -> dict[str, list[str]]:
+    """The relations that users may rely on, by topic."""
+    topics = re.findall(r"^// (.*)\n((?:\.output .*\n)+)", (RULES_FOLDER / "documented.dl").read_text("utf-8"), re.M)
+    return {topic: re.findall(r"(?<= )\w+", lines) for topic, lines in topics}
 
 
 def load_rules(extra_files: Sequence[Path] = ()) -> Rules:

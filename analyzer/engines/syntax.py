@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from lark import Lark, Token, UnexpectedInput, UnexpectedToken
 
 from whycopy.cache import cache_path
-from whycopy.engines.rules import RULES_FOLDER, RuleError
+from whycopy.engines.rules import OWN, RULES_FOLDER, RuleError
 
 Node = Any
 """A tree whose children are trees or tokens, as its rule in the grammar says."""
@@ -24,14 +24,17 @@ class Statement(NamedTuple):
     text: str
 
     @property
+    def is_built_in(self) -> bool:
+        return self.path.is_relative_to(RULES_FOLDER)
+
+    @property
     def file(self) -> str:
         """A built-in file's path under rules/, or another's as it was given."""
-        built_in = self.path.is_relative_to(RULES_FOLDER)
-        return self.path.relative_to(RULES_FOLDER).as_posix() if built_in else str(self.path)
+        return self.path.relative_to(RULES_FOLDER).as_posix() if self.is_built_in else str(self.path)
 
     def error(self, where: Node | Token, cause: str) -> RuleError:
         place = where if isinstance(where, Token) else where.meta
-        return RuleError(f"{self.path}:{place.line}:{place.column}: {cause}")
+        return RuleError(f"{self.path}:{place.line}:{place.column}: {cause.replace(OWN, '')}")
 
 
 @cache

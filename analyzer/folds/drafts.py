@@ -29,6 +29,10 @@ from whycopy.solver import Solver
 class FoldError(Exception):
     """A fold went wrong. The input is left as it was."""
 
+    def __init__(self, path: str, cause: str) -> None:
+        self.cause = cause
+        super().__init__(f"{path}: {cause}")
+
 
 @dataclass(eq=False)
 class Piece:
@@ -71,7 +75,7 @@ class Draft:
 
     def _failure(self, error: InputError, folds: str) -> Exception:
         if folds:
-            return FoldError(f"{self.job.source.path}: the result of {folds} does not parse: {error.cause}")
+            return FoldError(self.job.source.path, f"the result of {folds} does not parse: {error.cause}")
         return InputError(self.job.source, error.offset, error.cause)
 
     def locate(self, id: int) -> tuple[Piece, int]:

@@ -25,7 +25,7 @@ def fold_guarded(source: Source, folds: Sequence[Fold], options: Options) -> Fol
     except Exception as error:
         cause = f"{type(error).__name__}: {error}"
         advice = "this is a fault in whycopy, and `--skip NAME` leaves a fold out"
-        raise FoldError(f"{source.path}: a fold failed halfway ({cause}); {advice}") from error
+        raise FoldError(source.path, f"a fold failed halfway ({cause}); {advice}") from error
 
 
 class Verifier:
@@ -44,16 +44,16 @@ class Verifier:
         if (complaint := self._complaint(path, result.text)) is None:
             return
         if earlier := self._complaint(path, result.source.text) if result.changed else complaint:
-            raise FoldError(f"{path}: `{self._program}` already rejects the input, before any fold:\n{earlier}")
+            raise FoldError(path, f"`{self._program}` already rejects the input, before any fold:\n{earlier}")
         complaint = complaint.replace(f"{path}:", f"{path} (folded):")
-        raise FoldError(f"{path}: `{self._program}` accepts the input, but rejects the result:\n{complaint}")
+        raise FoldError(path, f"`{self._program}` accepts the input, but rejects the result:\n{complaint}")
 
     def _complaint(self, path: str, text: str) -> str | None:
         data = encode(text.removeprefix(BYTE_ORDER_MARK))
         try:
             run = subprocess.run(self._command, input=data, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
         except OSError as error:
-            raise FoldError(f"{path}: cannot run `{self._program}`: {error.strerror}") from None
+            raise FoldError(path, f"cannot run `{self._program}`: {error.strerror}") from None
         if not run.returncode:
             return None
         lines = decode(run.stderr).replace("<stdin>:", f"{path}:").splitlines()[:_MOST_LINES]

@@ -128,7 +128,7 @@ class _Rewriter:
         for piece, patch in draft.patches(chosen).items():
             self._history.add((piece, hash(piece.text)))
             if (piece, hash(patch.text)) in self._history or len(piece.patches) > _MOST_ROUNDS:
-                raise FoldError(f"{self._job.source.path}: folding does not come to an end")
+                raise FoldError(self._job.source.path, "folding does not come to an end")
             piece.patches.append(patch)
             piece.text = patch.text
         return [piece for piece in pieces if piece in busy]

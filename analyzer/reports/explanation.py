@@ -61,7 +61,7 @@ def render_group(source: Source, group: Sequence[Finding], colour: bool = False)
     if shown.control_path:
         facts.append(("control flow", _path(shown.control_path)))
     if shown.cost:
-        facts.append(("cost", _cost(shown.cost)))
+        facts.append(("cost", cost_in_words(shown.cost)))
     if len(group) > 1:
         lines = list(dict.fromkeys(str(finding.line) for finding in group))
         if len(lines) > _MOST_LINES:
@@ -118,7 +118,7 @@ def _path(steps: Sequence[Step]) -> str:
     return " ".join(words)
 
 
-def _cost(cost: Cost) -> str:
+def cost_in_words(cost: Cost) -> str:
     made = [wording.counted(cost.allocations, "allocation")] * bool(cost.allocations)
     made += [wording.counted(cost.copies, "copy", "copies")] * bool(cost.copies)
     each = f"{cost.bytes:,} bytes" if cost.bytes is not None else f"a {cost.type}, whose size is not static"

@@ -1,18 +1,23 @@
 """The JSON report. docs/json.md describes its fields."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
 from whycopy.causes import by_cause
+from whycopy.corpus import summarize
 from whycopy.findings import Cause, Cost, FileReport, Finding, Step
 
 VERSION = 1
 
 
-def render_json(reports: Iterable[FileReport]) -> str:
-    return json.dumps({"version": VERSION, "files": [file_json(report) for report in reports]}) + "\n"
+def render_json(reports: Sequence[FileReport]) -> Iterator[str]:
+    """File by file, so that the whole never has to be in memory."""
+    yield f'{{"version": {VERSION}, "files": ['
+    for position, report in enumerate(reports):
+        yield ", " * bool(position) + json.dumps(file_json(report))
+    yield f'], "summary": {json.dumps(asdict(summarize(reports)))}}}\n'
 
 
 def file_json(report: FileReport) -> dict[str, Any]:
@@ -68,6 +73,7 @@ def _finding(finding: Finding) -> dict[str, Any]:
         "fold": finding.fold or None,
         "origin": finding.origin or None,
         "dump": finding.dump or None,
+        "in_baseline": finding.in_baseline,
     }
 
 

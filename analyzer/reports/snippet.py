@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from whycopy.findings import Label
-from whycopy.frontend.source import Source, decode, encode
+from whycopy.frontend.source import Source
 from whycopy.reports.terminal import paint, printable
 
 _WIDTH = 108
@@ -52,8 +52,8 @@ def _fit(source: Source, line: int, labels: Sequence[Label]) -> tuple[str, list[
     start, end = source.line_span(line)
     spans = []
     for label in labels:
-        first = _offset(source, start, end, label.span.column)
-        last = _offset(source, start, end, label.span.end_column) if label.span.end_line == line else end
+        first = source.offset(line, label.span.column)
+        last = source.offset(line, label.span.end_column) if label.span.end_line == line else end
         spans.append((first, max(min(last, first + _WIDTH // 2), first + 1)))
     # The line may hold a gigabyte of weights, so only what is shown is ever copied.
     code = match.start() if (match := _NOT_BLANK.search(source.text, start, end)) else end
@@ -65,13 +65,6 @@ def _fit(source: Source, line: int, labels: Sequence[Label]) -> tuple[str, list[
         shown += source.text[first : min(last, end)]
     shown += _GAP.rstrip() if last < end else ""
     return printable(shown.replace("\t", " ")), [(marks.get(span, 0), span[1] - span[0]) for span in spans]
-
-
-def _offset(source: Source, start: int, end: int, column: int) -> int:
-    """Where a column, which counts bytes, is on the line from `start` to `end`."""
-    if source.text.isascii():
-        return min(start + column - 1, end)
-    return start + len(decode(encode(source.text[start : min(start + column - 1, end)])[: column - 1]))
 
 
 def _windows(first: int, code: int, spans: list[tuple[int, int]]) -> Iterator[tuple[int, int]]:

@@ -57,7 +57,7 @@ def cause_lines(reports: Sequence[FileReport]) -> Iterator[str]:
         yield f"`whycopy explain` shows these and {wording.counted(len(shared) - _MOST_CAUSES, 'more shared cause')}"
 
 
-def _combined(functions: Sequence[Footprint]) -> Footprint:
+def combined(functions: Sequence[Footprint]) -> Footprint:
     """The sums, with the highest peak."""
     highest = max(functions, key=lambda each: each.peak_bytes, default=Footprint(function="", line=0))
     return Footprint(
@@ -104,7 +104,7 @@ def summary(reports: Sequence[FileReport]) -> str:
     operands = wording.counted(bits[True] + bits[False], "tensor operand")
     parts = [f"{bits[False]:,} of {operands} out of place" if bits[False] else f"{operands}, all in place"]
     if costly := [each for report in reports for each in report.functions if _costs_something(each)]:
-        parts.append(_inserted(_combined(costly), with_peak=len(costly) == 1))
+        parts.append(_inserted(combined(costly), with_peak=len(costly) == 1))
     extras = {
         "error": sum(finding.severity == "error" for finding in findings),
         "unknown op": sum(finding.code == "unknown-op" for finding in findings),
@@ -115,7 +115,7 @@ def summary(reports: Sequence[FileReport]) -> str:
 
 def before_and_after(before: Sequence[Footprint], after: Sequence[Footprint]) -> str:
     """Three lines that compare allocations, copies and the highest peak of any function."""
-    rows = zip(("allocations", "copies", "peak"), _figures(_combined(before)), _figures(_combined(after)), strict=True)
+    rows = zip(("allocations", "copies", "peak"), _figures(combined(before)), _figures(combined(after)), strict=True)
     return "\n".join(
         f"{name + ':':<13}{old}, unchanged" if old == new else f"{name + ':':<13}{old} -> {new}"
         for name, old, new in rows

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from whycopy.diagnosis.places import Places
 from whycopy.engines import Table
-from whycopy.engines.rules import Relation
+from whycopy.engines.rules import OWN, Relation
 from whycopy.frontend.ir import Block, Region, Use
 from whycopy.frontend.program import Program
 from whycopy.reports.terminal import printable
@@ -24,19 +25,40 @@ def entity_name(program: Program, id: int) -> str:
     return "{}" if isinstance(entity, Region) else entity.name
 
 
-def readable_rows(relation: Relation, rows: Table, program: Program) -> list[list[str]]:
+class Thing(NamedTuple):
+    """What an id stands for."""
+
+    line: int
+    column: int
+    name: str
+
+    def __str__(self) -> str:
+        return f"{self.name}@{self.line}:{self.column}"
+
+
+Cell = Thing | int | str
+
+
+def readable_rows(relation: Relation, rows: Table, program: Program) -> list[list[Cell]]:
     places = Places(program)
 
-    def cell(value: int | str, type: str) -> str:
+    def cell(value: int | str, type: str) -> Cell:
         if type not in ID_TYPES or not isinstance(value, int) or not 0 < value < program.size:
-            return str(value)
+            return value
         span = places.span(program.entity(value))
-        return f"{entity_name(program, value)}@{span.line}:{span.column}"
+        return Thing(span.line, span.column, entity_name(program, value))
 
     return [[cell(value, column.type) for value, column in zip(row, relation.columns, strict=True)] for row in rows]
 
 
-def table_lines(header: list[str], rows: list[list[str]]) -> Iterator[str]:
+def column_names(relation: Relation) -> list[str]:
+    return [column.name.removeprefix(OWN) for column in relation.columns]
+
+
+def table_lines(header: Sequence[str], cells: Iterable[Sequence[Cell]], right: Container[int] = ()) -> Iterator[str]:
+    """The columns in `right` are aligned on the right."""
+    rows = [list(map(str, row)) for row in cells]
     widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
     for row in (header, ["-" * width for width in widths], *rows):
-        yield printable("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+        padded = ((cell.rjust if at in right else cell.ljust)(widths[at]) for at, cell in enumerate(row))
+        yield printable("  ".join(padded).rstrip())

@@ -3,18 +3,59 @@
 from collections.abc import Iterator, Sequence
 
 from whycopy import wording
+from whycopy.corpus import Share, summarize
 from whycopy.findings import FileReport
 from whycopy.reports.summary import cause_lines, function_lines, summary
+from whycopy.reports.tables import table_lines
 from whycopy.reports.terminal import paint, printable
+from whycopy.reports.unknown_ops import unknown_op_lines
+
+_MOST_ROWS = 10
 
 
 def text_lines(reports: Sequence[FileReport], colour: bool = False) -> Iterator[str]:
     for report in reports:
-        for finding in report.findings:
+        for finding in (finding for finding in report.findings if not finding.in_baseline):
             kind = paint(f"{finding.severity}[{finding.code}]", finding.severity, colour)
             yield f"{printable(report.path)}:{finding.line}:{finding.column}: {kind}: {printable(finding.message)}"
-    if overview := [*cause_lines(reports), *function_lines(reports)]:
-        yield from ("", *map(printable, overview))
+    # With a baseline, the news is all that the reader is after.
+    if not any(finding.in_baseline for report in reports for finding in report.findings):
+        if overview := [*cause_lines(reports), *(function_lines(reports) if len(reports) == 1 else ())]:
+            yield from ("", *map(printable, overview))
+        yield from unknown_op_lines(reports)
+        if len(reports) > 1 and (tables := list(_tables(reports))):
+            yield from ("", *tables)
+    yield _last_line(reports, colour)
+
+
+def summary_lines(reports: Sequence[FileReport], colour: bool = False) -> Iterator[str]:
+    yield from _tables(reports)
+    yield _last_line(reports, colour)
+
+
+def _last_line(reports: Sequence[FileReport], colour: bool) -> str:
     failed = sum(report.status != "ok" for report in reports)
     files = wording.counted(len(reports), "file") + (f" ({failed:,} could not be analyzed in full)" if failed else "")
-    yield paint(f"{files}: {summary(reports)}", "strong", colour)
+    known = sum(bool(finding.in_baseline) for report in reports for finding in report.findings)
+    in_baseline = f"; {wording.counted(known, 'finding')} in the baseline" if known else ""
+    return paint(f"{files}: {summary(reports)}{in_baseline}", "strong", colour)
+
+
+def _tables(reports: Sequence[FileReport]) -> Iterator[str]:
+    found = summarize(reports)
+    titled = {"cause": found.by_cause, "op": found.by_op, "file": found.by_file, "fold that ends them": found.by_fold}
+    for title, shares in titled.items():
+        if shares:
+            rows = [_row(share.name, [share]) for share in shares[:_MOST_ROWS]]
+            rows += [_row(f"and {len(rest):,} more", rest)] if (rest := shares[_MOST_ROWS:]) else []
+            yield from table_lines(["copied", "copies", "allocations", f"by {title}"], rows, right=range(3))
+            yield ""
+
+
+def _row(name: str, shares: Sequence[Share]) -> list[str]:
+    return [
+        wording.size(sum(share.copied_bytes for share in shares)),
+        f"{sum(share.copies for share in shares):,}",
+        f"{sum(share.allocations for share in shares):,}",
+        name,
+    ]

@@ -50,7 +50,7 @@ def test_text_ends_with_shared_causes_functions_and_totals():
 
 
 def test_json_has_functions_and_causes():
-    (file,) = json.loads(render_json([whycopy.analyze(BOTH)]))["files"]
+    (file,) = json.loads("".join(render_json([whycopy.analyze(BOTH)])))["files"]
     assert file["functions"][0] == {
         "function": "tile",
         "line": 1,

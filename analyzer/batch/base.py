@@ -1,0 +1,75 @@
+"""What a batch is made of."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Generic, TypeVar
+
+from whycopy.engines import EngineError
+from whycopy.findings import Problem
+from whycopy.frontend.source import InputError, Source
+from whycopy.options import Options
+
+Result = TypeVar("Result")
+
+
+class BatchError(Exception):
+    """The batch as a whole cannot go on."""
+
+
+@dataclass(frozen=True)
+class Failure:
+    """Why a file has no result."""
+
+    problem: Problem
+    timed_out: bool = False
+
+    @staticmethod
+    def of_file(cause: str) -> Failure:
+        return Failure(Problem(1, 1, cause))
+
+    @staticmethod
+    def of_error(error: InputError) -> Failure:
+        return Failure(Problem(error.line, error.column, error.cause))
+
+    @staticmethod
+    def of_timeout(seconds: float) -> Failure:
+        return Failure(Problem(1, 1, f"stopped after {seconds:g} s; --timeout sets that limit"), timed_out=True)
+
+
+@dataclass(frozen=True)
+class Limits:
+    """For each file."""
+
+    seconds: float | None = None
+    bytes: int | None = None
+
+
+@dataclass(frozen=True)
+class Task(ABC, Generic[Result]):
+    """A file's result may depend on its text and on these fields, and on nothing else: not on its path, nor on the
+    files beside it. That is why the cache, the grouping and the number of workers never show in the output.
+    """
+
+    options: Options
+    result_type: ClassVar[type]
+    shares_work: ClassVar[bool] = False
+    """Several files at once take less time than each alone."""
+
+    @abstractmethod
+    def run(self, sources: Sequence[Source]) -> list[Result]: ...
+
+
+def attempt(task: Task[Result], sources: Sequence[Source]) -> list[Result] | Failure:
+    try:
+        return task.run(sources)
+    except InputError as error:
+        return Failure.of_error(error)
+    except EngineError as error:
+        return Failure.of_file(str(error))
+    except MemoryError:
+        raise
+    except Exception as error:
+        return Failure.of_file(f"whycopy has a fault, which this file shows: {type(error).__name__}: {error}")

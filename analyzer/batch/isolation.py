@@ -1,0 +1,164 @@
+"""Runs an order in a child process, which can be stopped, capped and lost without harm to its parent.
+
+`carry_out` is all that an executor is ever given, be it local threads or a Dask cluster. The children are plain
+subprocesses, since a Dask worker is a daemon and may have none from `multiprocessing`.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Iterator
+from typing import IO
+
+from whycopy import wording
+from whycopy.batch.base import BatchError, Failure, Limits
+from whycopy.batch.result_cache import product_digest
+
+OUT_OF_MEMORY = 77
+# clingo never frees a term, so a child is replaced once its orders add up to this.
+_MOST_BYTES_SERVED = 4 << 20
+
+
+def send(stream: IO[bytes], message: bytes) -> None:
+    stream.write(len(message).to_bytes(8))
+    stream.write(message)
+    stream.flush()
+
+
+def receive(stream: IO[bytes]) -> bytes:
+    header = stream.read(8)
+    message = stream.read(length := int.from_bytes(header))
+    if len(header) < 8 or len(message) < length:
+        raise EOFError
+    return message
+
+
+class _Child:
+    def __init__(self, most_bytes: int | None) -> None:
+        self.most_bytes, self.served = most_bytes, 0
+        self._timed_out = False
+        self._scratch = tempfile.mkdtemp(prefix="whycopy-")
+        arguments = map(str, (os.getpid(), self._scratch, most_bytes or 0))
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "whycopy.batch.worker", *arguments],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=os.environ | {"TMPDIR": self._scratch},
+            start_new_session=True,
+        )
+
+    def ask(self, order: bytes, seconds: float | None) -> bytes | Failure:
+        assert self._process.stdin and self._process.stdout
+        alarm, self._timed_out = threading.Timer(seconds or 0, self._time_out), False
+        try:
+            if not self.served:
+                receive(self._process.stdout)
+            if seconds:
+                alarm.start()
+            send(self._process.stdin, order)
+            answer = receive(self._process.stdout)
+        except (EOFError, BrokenPipeError):
+            return Failure.of_timeout(seconds) if seconds and self._timed_out else Failure.of_file(self._epitaph())
+        finally:
+            alarm.cancel()
+        self.served += len(order)
+        return answer
+
+    def _time_out(self) -> None:
+        self._timed_out = True
+        self.kill()
+
+    def _epitaph(self) -> str:
+        status = self._process.wait()
+        cap = f"the {wording.size(self.most_bytes)} that --max-memory allows" if self.most_bytes else ""
+        if status == OUT_OF_MEMORY:
+            return f"it needs more memory than {cap or 'there is'}"
+        how = f"was ended by signal {-status} ({signal.strsignal(-status)})" if status < 0 else f"exited with {status}"
+        return f"the process that worked on it {how}" + (f", perhaps for want of more than {cap}" if cap else "")
+
+    def kill(self) -> None:
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(self._process.pid, signal.SIGKILL)
+
+    def remove(self) -> None:
+        self.kill()
+        # Leaving the block closes the pipes and waits.
+        with contextlib.suppress(BrokenPipeError), self._process:
+            pass
+        shutil.rmtree(self._scratch, ignore_errors=True)
+
+
+class _Children:
+    """At most one for each thread that carries out orders."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._idle: list[_Child] = []
+        self._busy: set[_Child] = set()
+        self._stopping = False
+
+    def ask(self, order: bytes, limits: Limits) -> bytes | Failure:
+        child = self._take(limits.bytes, may_be_used=True)
+        was_used = child.served > 0
+        answer = self._ask(child, order, limits)
+        if was_used and isinstance(answer, Failure) and not answer.timed_out:
+            # What earlier orders left behind is not this one's fault.
+            return self._ask(self._take(limits.bytes, may_be_used=False), order, limits)
+        return answer
+
+    def _take(self, most_bytes: int | None, *, may_be_used: bool) -> _Child:
+        with self._lock:
+            if self._stopping:
+                raise BatchError("the batch was stopped")
+            child = self._idle.pop() if self._idle and may_be_used else None
+            if child and child.most_bytes != most_bytes:
+                child.remove()
+                child = None
+            try:
+                child = child or _Child(most_bytes)
+            except OSError as error:
+                raise BatchError(f"cannot start a worker process: {error.strerror}") from error
+            self._busy.add(child)
+            return child
+
+    def _ask(self, child: _Child, order: bytes, limits: Limits) -> bytes | Failure:
+        answer = child.ask(order, limits.seconds)
+        with self._lock:
+            self._busy.remove(child)
+            if isinstance(answer, Failure) or child.served > _MOST_BYTES_SERVED or self._stopping:
+                child.remove()
+            else:
+                self._idle.append(child)
+        return answer
+
+    @contextlib.contextmanager
+    def stopped(self) -> Iterator[None]:
+        """Ends every child, and starts none while the block waits for the threads."""
+        with self._lock:
+            self._stopping = True
+            for child in self._busy:
+                child.kill()
+            while self._idle:
+                self._idle.pop().remove()
+        try:
+            yield
+        finally:
+            self._stopping = False
+
+
+children = _Children()
+
+
+def carry_out(product: str, order: bytes, limits: Limits) -> bytes | Failure:
+    """`order` is a pickled task with its sources. The answer is the pickled outcome with the time of each phase."""
+    if product != product_digest():
+        raise BatchError("a worker has another version of whycopy than this machine; install the same on all")
+    return children.ask(order, limits)

@@ -1,0 +1,57 @@
+"""The formats of `analyze`. All present the same findings."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import partial
+from typing import Any
+
+from whycopy.baseline import Identity
+from whycopy.findings import FileReport
+from whycopy.folds.previews import Preview
+from whycopy.frontend.source import Source
+from whycopy.options import Options
+from whycopy.reports.json_report import render_json
+from whycopy.reports.text import summary_lines, text_lines
+
+
+class FormatName(StrEnum):
+    TEXT = "text"
+    SUMMARY = "summary"
+    JSON = "json"
+    SARIF = "sarif"
+    GITHUB = "github"
+    HTML = "html"
+
+
+@dataclass(frozen=True)
+class Format:
+    whole: Callable[[Sequence[FileReport], Sequence[Any]], Iterable[str]]
+    """The output, from every file's report and `part`."""
+    part: Callable[[Source, FileReport, Sequence[Preview], Sequence[Identity]], Any] = lambda *_: None
+    """What it needs of a file's text, which is not kept."""
+    shows_folds: bool = False
+    shows_identities: bool = False
+
+
+def select_format(name: FormatName, options: Options, colour: bool) -> Format:
+    match name:
+        case FormatName.TEXT | FormatName.SUMMARY:
+            lines = text_lines if name == FormatName.TEXT else summary_lines
+            return Format(lambda reports, _: ["".join(f"{line}\n" for line in lines(reports, colour))])
+        case FormatName.JSON:
+            return Format(lambda reports, _: render_json(reports))
+        case FormatName.SARIF:
+            from whycopy.reports import sarif
+
+            return Format(sarif.render, sarif.results, shows_folds=True, shows_identities=True)
+        case FormatName.GITHUB:
+            from whycopy.reports import github
+
+            return Format(github.render, lambda source, report, *_: github.commands(source, report))
+        case FormatName.HTML:
+            from whycopy.reports import page
+
+            return Format(partial(page.render, options), lambda *given: page.file_data(*given[:3]), shows_folds=True)

@@ -1,0 +1,62 @@
+"""A file's lines as the page shows them: one that holds weights is cut down to its ends and its marked places."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from whycopy.findings import Span
+from whycopy.frontend.source import Source
+from whycopy.reports.terminal import printable
+
+_LONGEST = 800
+_HEAD, _MARGIN = 240, 80
+_GAP = " … "
+
+
+def shortened(line: str) -> str:
+    line = line.rstrip("\r\n")
+    return printable(line if len(line) <= _LONGEST else line[:_HEAD] + _GAP + line[-_MARGIN:])
+
+
+class Listing:
+    def __init__(self, source: Source, marked: Iterable[Span]) -> None:
+        self._source = source
+        self._columns: dict[int, set[int]] = defaultdict(set)
+        for span in marked:
+            self._columns[span.line].add(span.column)
+        self._known: dict[int, list[tuple[int, int]]] = {}
+
+    def lines(self) -> list[str]:
+        text = self._source.text
+        return [
+            printable(_GAP.join(text[start:end] for start, end in self._stretches(line)))
+            for line in range(1, self._source.line_count + 1)
+        ]
+
+    def place(self, span: Span) -> tuple[int, int, int]:
+        """The line, and a range of its characters as shown."""
+        source = self._source
+        first = source.offset(span.line, span.column)
+        last = source.offset(span.line, span.end_column) if span.end_line == span.line else len(source.text)
+        if span.line not in self._known:
+            self._known[span.line] = self._stretches(span.line)
+        shown = 0
+        for start, end in self._known[span.line]:
+            if first <= end:
+                return span.line, shown + first - start, shown + min(last, end) - start
+            shown += end - start + len(_GAP)
+        raise AssertionError("a marked place is always shown")
+
+    def _stretches(self, line: int) -> list[tuple[int, int]]:
+        start, end = self._source.line_span(line)
+        if end - start <= _LONGEST:
+            return [(start, end)]
+        stretches = [(start, start + _HEAD)]
+        for at in (*(self._source.offset(line, column) for column in sorted(self._columns.get(line, ()))), end):
+            first, last = at - _MARGIN, min(at + _MARGIN, end)
+            if first <= stretches[-1][1]:
+                stretches[-1] = stretches[-1][0], max(last, stretches[-1][1])
+            else:
+                stretches.append((first, last))
+        return stretches
