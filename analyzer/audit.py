@@ -78,7 +78,12 @@ def audit(decisions: Decisions, also: Sequence[str] = ()) -> Audit | None:
         result.assumed = {use for (use,) in tables["assumed_access"]}
         result.foreign = {op for (op,) in tables["foreign"]}
     with phase("replay"):
-        result.needless = [use for use in refused if not precise.replay.put_in_place(program.use(use))]
+        classes = precise.replay
+        result.needless = [
+            use.id
+            for use in map(program.use, refused)
+            if not (classes.may_hide_conflict(use) or classes.put_in_place(use))
+        ]
     return result
 
 

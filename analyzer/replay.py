@@ -7,7 +7,7 @@ not meet in one alias class, and this module only walks the operands in order an
 from __future__ import annotations
 
 from bisect import bisect_left, insort
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import permutations
@@ -47,11 +47,12 @@ class Conflict:
 
 
 class _AliasClass:
-    __slots__ = ("hazards", "merged_into", "parallel_write", "read", "read_only", "size", "tied", "writes")
+    __slots__ = ("has_conflict", "hazards", "merged_into", "parallel_write", "read", "read_only", "size", "writes")
 
     def __init__(self) -> None:
         self.merged_into: _AliasClass | None = None
         self.size = 1
+        self.has_conflict = False
         self.hazards = HazardSet()
         self.writes: list[int] = []
         # One example of each, or 0.
@@ -76,6 +77,7 @@ class _AliasClass:
         for write in other.writes:
             insort(self.writes, write)
         self.size += other.size
+        self.has_conflict |= other.has_conflict
         self.read = self.read or other.read
         self.read_only = self.read_only or other.read_only
         self.parallel_write = self.parallel_write or other.parallel_write
@@ -107,7 +109,13 @@ class AliasClasses:
         conflict = _first_conflict(use.id, sides)
         if regardless or conflict is None:
             _merge(sides)
+            self._class_of(use.value.id).has_conflict |= conflict is not None
         return conflict
+
+    def may_hide_conflict(self, use: Use) -> bool:
+        """Whether `use` would join values that are in one class already, which has a conflict that no merge shows."""
+        classes = [self._class_of(value) for value in {use.value.id, *self.aliases.get(use.id, ())}]
+        return any(each.has_conflict and count > 1 for each, count in Counter(classes).items())
 
     def writes_sharing(self, value: int) -> Sequence[int]:
         """The sorted in-place writes in the class of `value`."""

@@ -61,3 +61,14 @@ def test_a_copy_that_is_needed_is_not_called_needless():
     body = "%w = tensor.insert %f into %a[%i] : !t\n%x = tensor.extract %a[%n] : !t"
     assert len(found(body, "read-after-write")) == 1
     assert found(body, "needless-copy") == []
+
+
+def test_a_needed_copy_is_not_called_needless_where_a_switch_has_joined_the_classes():
+    body = """
+        %view = tensor.cast %a : !t to !t
+        %r = scf.index_switch %i -> !t case 0 { scf.yield %a : !t } default { scf.yield %view : !t }
+        %w = linalg.fill ins(%f : f32) outs(%a : !t) -> !t
+        %x = tensor.extract %view[%i] : !t
+    """
+    assert len(found(body, "read-after-write", "llvm-22")) == 1
+    assert found(body, "needless-copy", "llvm-22") == []

@@ -160,3 +160,24 @@ def test_a_slice_beside_the_read_is_no_longer_beside_it_in_the_next_iteration(so
     looped = "scf.for %k = %c0 to %c4 step %c1 {" + body.replace("INDEX", "%k") + "}"
     assert refused(solve, function(body.replace("INDEX", "%i"))) == set()
     assert refused(solve, function(looped)) == {"tensor.extract_slice(%a)"}
+
+
+@pytest.mark.parametrize(
+    ("write", "keeps_some"),
+    [
+        ("vector.transfer_write %pair, %a[%c0] : vector<2xf32>, !t", False),
+        ("vector.transfer_write %pair, %a[%c0], %lanes : vector<2xf32>, !t", True),
+        ("vector.mask %lanes { vector.transfer_write %pair, %a[%c0] : vector<2xf32>, !t } : vector<2xi1> -> !t", True),
+    ],
+)
+@pytest.mark.parametrize("start", [0, 1])
+def test_a_masked_transfer_needs_even_the_part_that_it_covers(solve, write, keeps_some, start):
+    size = 2 - start
+    code = function(f"""
+        %pair = vector.broadcast %f : f32 to vector<2xf32>
+        %lanes = vector.create_mask %i : vector<2xi1>
+        %part = tensor.extract_slice %a[{start}] [{size}] [1] : !t to tensor<{size}xf32>
+        %w = linalg.fill ins(%f : f32) outs(%part : tensor<{size}xf32>) -> tensor<{size}xf32>
+        %r = {write}
+    """)
+    assert bool(refused(solve, code)) == keeps_some
