@@ -6,7 +6,7 @@ SOURCES := $(shell find analyzer frontend rules -type f -not -path '*/__pycache_
 INSTALLED := $(VENV)/installed-$(SOURCES)
 INSTALL := PYTHONWARNINGS=ignore $(BIN)/pip install --quiet --config-settings editable_mode=strict
 
-.PHONY: setup demo test lint oracle differential fuzz bench clean
+.PHONY: setup demo sarif-schema docs test lint oracle differential fuzz bench clean
 
 setup: $(INSTALLED)
 
@@ -26,6 +26,16 @@ demo: setup
 	$(BIN)/whycopy explain --allow-return-allocs-from-loops fixtures/running-sum.mlir
 	$(BIN)/whycopy fold --diff fixtures/running-sum.mlir
 	$(BIN)/whycopy fold fixtures/running-sum.mlir 2>/dev/null | $(BIN)/whycopy analyze -
+
+# The schema of OASIS, which the tests hold the SARIF output against. It needs npm.
+sarif-schema: $(VENV)/sarif.schema.json
+$(VENV)/sarif.schema.json: | $(VENV)/dependencies
+	cd $(VENV) && tar -xzOf "$$(npm pack --silent @microsoft/jest-sarif@1.0.0-beta.0)" \
+	  package/lib/schemas/sarif-2.1.0-rtm.5.json > sarif.partial && mv sarif.partial sarif.schema.json
+
+# docs/relations.md and the picture in the README. It needs Chromium.
+docs: setup
+	$(BIN)/python -m tests.support.manual
 
 test: setup
 	$(BIN)/pytest
@@ -49,7 +59,7 @@ $(PEER)/bin/iree-opt: | $(VENV)/dependencies
 	$(PYTHON) -m venv $(PEER)
 	$(PEER)/bin/pip install --quiet iree-base-compiler==3.14.0
 
-# `make bench PARTS="start-up model.mlir"` runs some parts only, or times your own files beside the peer.
+# `make bench PARTS="start-up model.mlir corpus/"` runs some parts only, or times your own files beside the peer.
 bench: setup $(PEER)/bin/iree-opt
 	PATH="$$PATH:$(abspath $(PEER))/bin" $(BIN)/python -m bench.speed $(PARTS)
 

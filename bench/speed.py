@@ -1,59 +1,23 @@
 """Time whycopy beside `iree-opt`'s One-Shot analysis, as whole processes, and check the targets.
 
-Usage: python -m bench.speed [peer] [growth] [huge] [start-up] [MLIR_FILE...]
+Usage: python -m bench.speed [peer] [growth] [huge] [start-up] [corpus] [MLIR_FILE...] [FOLDER...]
 
-Without arguments, all four parts run. Each file is timed beside the peer.
+Without arguments, all five parts run. A file is timed beside the peer, and a folder as a corpus.
 """
 
-import os
 import shutil
-import subprocess
 import sys
 import tempfile
-import threading
-import time
-from dataclasses import dataclass, field
 from pathlib import Path
 
+from bench import corpus
+from bench.processes import ANALYZE, PEER, PHASES, best, measure
 from bench.shapes import SHAPES
 from whycopy.engines import available_engines
 
-PEER = ["iree-opt", "--one-shot-bufferize=test-analysis-only bufferize-function-boundaries"]
-PHASES = ["start-up", "parse", "facts", "engine", "replay", "report"]
 GIB = 1024
 # The peer needs many minutes on some shapes. It is stopped at this multiple of our time, which bounds the ratio.
 PATIENCE = 60
-
-
-@dataclass
-class Run:
-    seconds: float
-    mebibytes: float
-    finished: bool
-    phases: dict = field(default_factory=dict)
-
-
-def measure(command, limit=None):
-    with tempfile.TemporaryFile("w+") as errors:
-        start = time.perf_counter()
-        process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=errors)
-        timer = threading.Timer(limit or 86400, process.kill)
-        timer.start()
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        timer.cancel()
-        process.returncode = os.waitstatus_to_exitcode(status)
-        errors.seek(0)
-        lines = errors.read().splitlines()
-    stopped = limit is not None and seconds >= limit
-    if status and not stopped:
-        sys.exit(f"{' '.join(map(str, command))} failed:\n" + "\n".join(lines[:20]))
-    phases = {words[0]: float(words[1]) for words in map(str.split, lines) if words and words[0] in PHASES}
-    return Run(seconds, usage.ru_maxrss / 1024, not stopped, phases)
-
-
-def best(command, repeats):
-    return min((measure(command) for _ in range(repeats)), key=lambda run: run.seconds)
 
 
 class Bench:
@@ -66,8 +30,7 @@ class Bench:
         return path
 
     def ours(self, path, engine="clingo", repeats=1):
-        options = ["--format", "json", "--timings", "--engine", engine]
-        run = best([Path(sys.executable).with_name("whycopy"), "analyze", *options, path], repeats)
+        run = best([*ANALYZE, "--no-cache", "--timings", "--engine", engine, path], repeats)
         phases = " ".join(f"{run.phases[name]:8.2f}" for name in PHASES)
         print(f"{path.stem:24} {engine:8} {run.seconds:8.2f} {run.mebibytes:6.0f} {phases}", flush=True)
         return run
@@ -106,6 +69,10 @@ class Bench:
             ratio = self.on_each_engine(path, repeats=7).seconds / floor
             self.verdict(f"{path.stem}: {ratio:.1f} times the {floor:.2f} s of importing lark and typer", ratio <= 5)
 
+    def corpus(self, folder=None):
+        for text, holds in corpus.verdicts(folder):
+            self.verdict(text, holds)
+
     def beside_peer(self, path):
         ours, peer = self.on_each_engine(path, repeats=3), best([*PEER, path], 3)
         ratio = ours.seconds / peer.seconds
@@ -116,12 +83,16 @@ def main(arguments):
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(Path(folder))
         parts = {"peer": bench.peer, "growth": bench.growth, "huge": bench.huge, "start-up": bench.start_up}
+        parts["corpus"] = bench.corpus
         chosen = arguments or list(parts)
-        if not shutil.which(PEER[0]) and any(each == "peer" or each not in parts for each in chosen):
+        if not shutil.which(PEER[0]) and set(chosen) - {"growth", "huge", "start-up"}:
             sys.exit("iree-opt is not on PATH; `make bench` installs it")
         print(f"{'input':24} {'engine':8} {'seconds':>8} {'MiB':>6} {' '.join(f'{name:>8}' for name in PHASES)}")
         for each in chosen:
-            parts[each]() if each in parts else bench.beside_peer(Path(each))
+            if each in parts:
+                parts[each]()
+            else:
+                (bench.corpus if Path(each).is_dir() else bench.beside_peer)(Path(each))
     print(f"{len(bench.missed)} targets missed")
     return int(bool(bench.missed))
 

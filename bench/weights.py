@@ -4,6 +4,7 @@ Usage: python -m bench.weights [MIB]
 """
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -41,12 +42,16 @@ def main(mebibytes="1024"):
     size, failed = int(mebibytes) << 20, False
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "weights.mlir")
+        os.environ["WHYCOPY_CACHE"] = folder
+        measure("-c", "import whycopy; whycopy.analyze('func.func private @translate_the_rules()')")
         for form, texts in FORMS.items():
             before, behind = (text.format(type=TYPE.format(count=size // 8)) for text in texts)
             with path.open("w") as file:
                 file.writelines([before, *["3F80A1C0" * (1 << 17)] * int(mebibytes), behind])
             hashing, _ = measure("-c", HASH, str(path))
-            for command in ("explain", "fold"):
+            for command in ("explain", "analyze", "fold"):
+                # An empty result cache, so that the digest of the file is part of the time.
+                shutil.rmtree(Path(folder, "results"), ignore_errors=True)
                 seconds, peak = measure("-m", "whycopy", command, str(path))
                 ratios = f"{seconds / hashing:.1f} times hashing, {peak / size:.2f} times the size"
                 print(f"{form} {command}: {seconds:.1f} s, {ratios}", flush=True)

@@ -1,9 +1,10 @@
-"""The JSON report. docs/json.md describes its fields."""
+"""The JSON report. docs/json.md and docs/report.schema.json describe its fields."""
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
 from typing import Any
+
+from msgspec import to_builtins
 
 from whycopy.causes import by_cause
 from whycopy.corpus import summarize
@@ -17,7 +18,7 @@ def render_json(reports: Sequence[FileReport]) -> Iterator[str]:
     yield f'{{"version": {VERSION}, "files": ['
     for position, report in enumerate(reports):
         yield ", " * bool(position) + json.dumps(file_json(report))
-    yield f'], "summary": {json.dumps(asdict(summarize(reports)))}}}\n'
+    yield f'], "summary": {json.dumps(to_builtins(summarize(reports)))}}}\n'
 
 
 def file_json(report: FileReport) -> dict[str, Any]:
@@ -26,7 +27,7 @@ def file_json(report: FileReport) -> dict[str, Any]:
         data["message"] = report.message
     data["operations"] = [op._asdict() for op in report.operations]
     data["findings"] = [_finding(finding) for finding in report.findings]
-    data["functions"] = [asdict(function) for function in report.functions]
+    data["functions"] = to_builtins(report.functions)
     data["causes"] = _causes(report.findings)
     return data
 
