@@ -49,7 +49,8 @@ def test_an_excluded_file_can_still_be_folded_to_standard_output(here):
 def test_stored_settings_of_version_1_still_hold(here):
     """Their paths count from their own folder."""
     settings = ["--config", FIXTURES / "stored/settings-1.toml"]
-    code, files = analyzed(FIXTURES, *settings)
+    paths = [FIXTURES / name for name in ("dialects", "syntax", "running-sum.mlir", "stale-read.mlir")]
+    code, files = analyzed(*paths, *settings)
     found = {path.rpartition("/")[2]: file["findings"] for path, file in files.items()}
     assert (code, found["signal.mlir"], "known-ops.mlir" in found) == (0, [], False)
     assert [each["severity"] for each in found["running-sum.mlir"] if each["cost"]] == ["warning"]

@@ -12,8 +12,8 @@ _INTRODUCTION = """\
 <!-- Made by `make docs` from rules/documented.dl and the declarations in rules/. -->
 # Relations
 
-[Queries](queries.md), [rule files](dialects.md) and [rule tests](rules.md#testing-a-rule) can rely on these: every later
-release keeps their columns and their meaning. `whycopy facts FILE RELATION` shows the rows of one.
+[Queries](queries.md), [rule files](dialects.md) and [rule tests](rules.md#testing-a-rule) can rely on these: every
+later release keeps their columns and their meaning. `whycopy facts FILE RELATION` shows the rows of one.
 
 `Op`, `Use` (an operand), `Value`, `Block` and `Region` are ids, and an `Id` is any of them. One counter numbers them
 all in the order of execution, so `<` means "earlier", and what is inside an operation lies between its id and its
