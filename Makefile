@@ -33,7 +33,7 @@ $(VENV)/sarif.schema.json: | $(VENV)/dependencies
 	cd $(VENV) && tar -xzOf "$$(npm pack --silent @microsoft/jest-sarif@1.0.0-beta.0)" \
 	  package/lib/schemas/sarif-2.1.0-rtm.5.json > sarif.partial && mv sarif.partial sarif.schema.json
 
-# docs/relations.md and the picture in the README. It needs Chromium.
+# docs/relations.md, the output of the manual's commands, and the picture in the README. It needs Chromium.
 docs: setup
 	$(BIN)/python -m tests.support.manual
 

@@ -1,10 +1,14 @@
 """The manual's examples run, its links lead somewhere, and its tables name what the code has."""
 
 import re
+import shutil
 from pathlib import Path
 
 import pytest
 
+from tests.support.manual import relations_page
+from tests.support.reading import run
+from tests.support.transcripts import replayed
 from whycopy import analyze, explain
 from whycopy.diagnosis.in_place import EXEMPTIONS
 from whycopy.reports.json_report import file_json
@@ -38,19 +42,41 @@ def test_the_python_example():
     assert names["result"].changed
 
 
-def test_the_example_rule_tests(solve):
+@pytest.mark.parametrize("page", ["docs/rules.md", "docs/queries.md"])
+def test_the_example_rule_tests(page, solve):
     names = {}
-    exec(blocks("docs/rules.md", "python")[0], names)
+    exec(blocks(page, "python")[0], names)
     tests = [test for name, test in names.items() if name.startswith("test_")]
-    assert len(tests) == 2
+    assert tests
     for test in tests:
         test(solve)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "console")], ids=lambda page: page.name)
+def test_the_commands_print_what_is_shown(page, tmp_path):
+    assert replayed(page, tmp_path) == text(page), "`make docs` renews it"
+
+
+def test_the_reference_of_relations_is_current():
+    assert relations_page() == text("docs/relations.md"), "`make docs` renews it"
+
+
+def test_the_example_query_is_the_fixture():
+    assert blocks("docs/queries.md", "prolog") == [text("fixtures/queries/copies-in-loops.dl")]
+
+
+def test_the_example_settings(tmp_path):
+    (tmp_path / "whycopy.toml").write_text(blocks("docs/ci.md", "toml")[0])
+    shutil.copytree(ROOT / "fixtures", tmp_path / "fixtures")
+    codes = [run("analyze", f"fixtures/{name}", cwd=tmp_path).returncode for name in ("dialects", "stale-read.mlir")]
+    assert codes == [0, 1]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links(page):
     for target, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", text(page)):
-        headings = re.findall(r"^#+ (.*)", text(page.parent / target if target else page), re.MULTILINE)
+        content = (page.parent / target if target else page).read_text(encoding="utf-8", errors="replace")
+        headings = re.findall(r"^#+ (.*)", content, re.MULTILINE)
         assert not anchor or anchor in [
             re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings
         ]

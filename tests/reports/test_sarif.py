@@ -77,7 +77,5 @@ def test_fingerprints_survive_moved_lines_and_renamed_values(here):
 
 
 def test_text_from_the_input_is_no_link_or_placeholder(here):
-    write_files(
-        here, {"a.mlir": MARKED.format("[a](b){0}")}
-    )
+    write_files(here, {"a.mlir": MARKED.format("[a](b){0}")})
     assert r"trap.\[a\](b){{0}}" in results("a.mlir")[0]["message"]["text"]

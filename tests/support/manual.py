@@ -1,10 +1,11 @@
-"""Makes the generated parts of the manual. `make docs` runs it, and a test holds docs/relations.md against it."""
+"""Makes the generated parts of the manual. `make docs` runs it, and tests hold the pages against it."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tests.support.browser import chromium
 from tests.support.reading import FIXTURES, run
+from tests.support.transcripts import replayed
 from whycopy.engines.rules import documented_relations, load_rules
 
 DOCS = FIXTURES.parent / "docs"
@@ -44,3 +45,6 @@ def take_picture(path):
 if __name__ == "__main__":
     (DOCS / "relations.md").write_text(relations_page(), encoding="utf-8")
     take_picture(DOCS / "report.png")
+    for page in DOCS.rglob("*.md"):
+        with TemporaryDirectory() as folder:
+            page.write_text(replayed(page, Path(folder)), encoding="utf-8")
