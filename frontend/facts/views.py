@@ -92,6 +92,12 @@ def leading_slice(program: Program) -> Iterable[Row]:
 
 
 @relation
+def memref_operand(program: Program) -> Iterable[Row]:
+    for op in program.named("bufferization.to_tensor", "bufferization.materialize_in_destination"):
+        yield from ((op.id, use.value.id) for use in op.operands if use.value.type.kind == "memref")
+
+
+@relation
 def states_layout(program: Program) -> Iterable[Row]:
     for op in program.named(*_BUFFER_CASTS):
         for type in (value.type for value in (*op.results, *(use.value for use in op.operands))):

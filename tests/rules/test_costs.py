@@ -62,6 +62,21 @@ def test_materializing_copies_onto_itself_only_from_the_destination(solve, start
     assert solve(function(body), "inserted_copy") == {("bufferization.materialize_in_destination(%t)", "%t", why)}
 
 
+@pytest.mark.parametrize(
+    ("flags", "target", "why"),
+    [("writable", "%own", "identical-views"), ("writable", "%other", "implicit"), ("", "%own", "implicit")],
+)
+def test_materializing_in_the_memref_that_was_written_copies_onto_itself(solve, flags, target, why):
+    body = f"""
+        %own = memref.alloc() : memref<4xf32>
+        %other = memref.alloc() : memref<4xf32>
+        %start = bufferization.to_tensor %own restrict {flags} : memref<4xf32> to T4
+        %t = linalg.fill ins(%x : f32) outs(%start : T4) -> T4
+        bufferization.materialize_in_destination %t in writable {target} : (T4, memref<4xf32>) -> ()
+    """
+    assert solve(function(body), "inserted_copy") == {("bufferization.materialize_in_destination(%t)", "%t", why)}
+
+
 def test_a_concatenation_has_one_buffer_and_a_copy_for_each_part(solve):
     assert inserted(solve, "%r = tensor.concat dim(0) %a, %b : (T8, T4) -> T12") == (
         {("tensor.concat", "%r", "result")},

@@ -1,6 +1,6 @@
 // A file's text around one finding, and a fold as a diff. What lies between is left out until it is asked for.
 
-const SHORT_FILE = 40;
+const SHORT_FILE = 20;
 const CONTEXT = 1;
 const STEP = 200;
 
@@ -57,7 +57,7 @@ function sourceListing(file, finding, choose) {
       labels.length && element("span", { class: "labels" }, labels));
   }
 
-  const listing = element("div", { class: "source" });
+  const listing = element("div", { class: "listing" });
   const redraw = () => drawArrows(listing, finding);
   const total = file.lines.length;
   const around = [finding.at[0], ...marks.keys()].flatMap((line) => range(Math.max(line - CONTEXT, 1), Math.min(line + CONTEXT, total)));
@@ -103,5 +103,5 @@ function diffListing(file, fold) {
     done = line + removed - 1;
   }
   rows.push(between(done + 1, file.lines.length, CONTEXT, 0));
-  return element("div", { class: "source diff" }, rows.flat());
+  return element("div", { class: "listing diff" }, rows.flat());
 }
