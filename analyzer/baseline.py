@@ -100,7 +100,7 @@ class Baseline:
         if not isinstance(data, dict) or data.get("format") != _FORMAT:
             raise BaselineError(f'{self._path}: this is not a baseline: it lacks "format": "{_FORMAT}"')
         if data.get("version") != VERSION:
-            cause = f"this baseline has version {data.get('version')}, and this whycopy reads only {VERSION}"
+            cause = f"this baseline has version {data.get('version')!r}, and this whycopy reads only {VERSION}"
             raise BaselineError(f"{self._path}: {cause}; a later version needs a later whycopy")
         for name, entries in msgspec.convert(data.get("files"), dict[str, list[_Entry]]).items():
             self._files[name] = Counter()

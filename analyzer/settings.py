@@ -62,7 +62,10 @@ def read_settings(path: Path) -> dict[str, Any]:
         table = tools.get("whycopy") if isinstance(tools, dict) else None
         if not isinstance(table, dict):
             raise SettingsError(f"{path}: there is no table `[tool.whycopy]` here")
-    if (version := table.pop("version", VERSION)) != VERSION:
+    version = table.pop("version", VERSION)
+    if isinstance(version, str):
+        raise SettingsError(f"{path}: `version` is a number; write it without quotes")
+    if version != VERSION:
         raise SettingsError(f"{path}: these settings have version {version!r}, and this whycopy reads only {VERSION}")
     settings = {key.replace("-", "_"): _checked(path, key, value) for key, value in table.items()}
     if "rules" in settings:

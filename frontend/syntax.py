@@ -167,6 +167,8 @@ def _unexpected(text: str, offset: int) -> str:
         return "this `{-#` is never closed: expected `#-}`"
     if text.startswith("```", offset):
         return "this is a Markdown fence; remove it, and keep only the MLIR inside"
+    if text.startswith("\x1b[", offset):
+        return "this is a terminal colour code; save the output without colour"
     if "\udc80" <= character <= "\udcff":
         return f"the byte 0x{ord(character) & 0xFF:02X} is not UTF-8, and may stand only in a comment or a string"
     if character.isascii() and character.isprintable():

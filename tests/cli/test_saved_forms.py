@@ -43,6 +43,7 @@ def test_the_decisions_are_the_same_and_fold_keeps_the_form(form, clean_results,
     [
         ("// a comment\r" + ONE_COPY.replace("\n", "\r"), "carriage return alone"),
         (ONE_COPY.replace(" into", "\u00a0into"), "U+00A0 no-break space"),
+        (f"\x1b[32m{ONE_COPY}\x1b[0m", "terminal colour code"),
         (ONE_COPY.replace("%old", "%\u00e9"), "unexpected character `%`"),
         (ONE_COPY.replace(" into", "\udca0into"), "the byte 0xA0 is not UTF-8"),
         (f"```mlir\n{ONE_COPY}```\n", "Markdown fence"),
