@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 
 from whycopy import overlaps, replay
 from whycopy.decisions import Decisions
@@ -98,19 +98,19 @@ def _violations(program: Program, classes: Replay, tables: dict[str, Table]) -> 
 
     seen: Counter[int] = Counter()
     for owner, hazards in classes.hazards.items():
+        if owner in classes.out_of_place:
+            continue
         entity = program.entity(owner)
         value = entity.value.id if isinstance(entity, Use) else owner
-        writes = () if owner in classes.out_of_place else classes.writes_sharing(value)
         for hazard in hazards:
-            first = bisect_left(writes, hazard.first)
-            for write in writes[first : min(bisect_right(writes, hazard.last), first + _MOST_WITNESSES)]:
+            for write in islice(classes.writes_sharing(value, hazard.first, hazard.last), _MOST_WITNESSES):
                 seen[write] += 1
                 if seen[write] <= _MOST_WITNESSES:
                     yield Conflict(write, "read-after-write", write, value, hazard.group, value, hazard)
     unknown = {use for use, _ in tables["unknown_use"]}
     for (value,) in tables["read_only"]:
         # That an unknown operation may write what it yields, or what it is given, says nothing new.
-        known = (write for write in classes.writes_sharing(value)[:_MOST_WITNESSES] if write not in unknown)
+        known = (write for write in islice(classes.writes_sharing(value), _MOST_WITNESSES) if write not in unknown)
         yield from (conflict("not-writable", write, value, value) for write in known)
     for write, origin, _ in tables["parallel_write"]:
         if write not in classes.out_of_place and (read := classes.read_sharing(program.use(write).value.id)):

@@ -6,11 +6,12 @@ not meet in one alias class, and this module only walks the operands in order an
 
 from __future__ import annotations
 
-from bisect import bisect_left, insort
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import permutations
+
+from sortedcontainers import SortedList
 
 from whycopy.engines import Table
 from whycopy.frontend.ir import Use
@@ -54,28 +55,28 @@ class _AliasClass:
         self.size = 1
         self.has_conflict = False
         self.hazards = HazardSet()
-        self.writes: list[int] = []
+        # Going bottom-up, each write joins at the front, where a plain list would have to move all the others.
+        self.writes: SortedList[int] = SortedList()
         # One example of each, or 0.
         self.read = self.read_only = self.parallel_write = 0
 
-    def spoiled_by(self, writes: list[int]) -> tuple[Hazard, int] | None:
-        """A hazard of this class that holds one of the sorted `writes`. Costs the smaller of the two."""
+    def spoiled_by(self, writes: SortedList[int]) -> tuple[Hazard, int] | None:
+        """A hazard of this class that holds one of `writes`. Costs the smaller of the two."""
         if len(writes) <= len(self.hazards.hazards):
             for write in writes:
                 if hazard := self.hazards.covering(write, write):
                     return hazard, write
             return None
         for hazard in self.hazards.hazards:
-            index = bisect_left(writes, hazard.first)
-            if index < len(writes) and writes[index] <= hazard.last:
-                return hazard, writes[index]
+            for write in writes.irange(hazard.first, hazard.last):
+                return hazard, write
         return None
 
     def absorb(self, other: _AliasClass) -> None:
         for hazard in other.hazards.hazards:
             self.hazards.add(hazard)
         for write in other.writes:
-            insort(self.writes, write)
+            self.writes.add(write)
         self.size += other.size
         self.has_conflict |= other.has_conflict
         self.read = self.read or other.read
@@ -117,9 +118,9 @@ class AliasClasses:
         classes = [self._class_of(value) for value in {use.value.id, *self.aliases.get(use.id, ())}]
         return any(each.has_conflict and count > 1 for each, count in Counter(classes).items())
 
-    def writes_sharing(self, value: int) -> Sequence[int]:
-        """The sorted in-place writes in the class of `value`."""
-        return self._class_of(value).writes
+    def writes_sharing(self, value: int, first: int | None = None, last: int | None = None) -> Iterator[int]:
+        """The in-place writes in the class of `value`, in order, from `first` to `last`."""
+        return self._class_of(value).writes.irange(first, last)
 
     def read_sharing(self, value: int) -> int:
         """Any read in the class of `value`, or 0."""
@@ -144,7 +145,7 @@ class AliasClasses:
         if with_write and use.id in self.writes:
             # The operand's own write comes first, so that it is the witness wherever it can be.
             own = _AliasClass()
-            own.writes.append(use.id)
+            own.writes.add(use.id)
             own.parallel_write = use.id if use.id in self._parallel_writes else 0
             for hazard in self.hazards.get(use.id, ()):
                 own.hazards.add(hazard)

@@ -9,6 +9,7 @@ import shutil
 import sys
 import tempfile
 from pathlib import Path
+from statistics import median
 
 from bench import corpus
 from bench.processes import ANALYZE, PEER, PHASES, best, measure
@@ -64,9 +65,13 @@ class Bench:
         self.verdict(text, slower <= 30 and large.mebibytes < 4 * GIB)
 
     def start_up(self):
-        floor = best([sys.executable, "-c", "import lark, typer"], 7).seconds
         for path in (self.file("chain", 9), self.file("ladder", 2), self.file("scratch-loops", 3)):
-            ratio = self.on_each_engine(path, repeats=7).seconds / floor
+            self.on_each_engine(path)
+            # The two take turns, as a shared machine changes its speed by a third from one minute to the next.
+            commands = [sys.executable, "-c", "import lark, typer"], [*ANALYZE, "--no-cache", path]
+            rounds = [[measure(command).seconds for command in commands] for _ in range(15)]
+            floor, ours = map(median, zip(*rounds, strict=True))
+            ratio = ours / floor
             self.verdict(f"{path.stem}: {ratio:.1f} times the {floor:.2f} s of importing lark and typer", ratio <= 5)
 
     def corpus(self, folder=None):
