@@ -24,7 +24,8 @@ _TOKENS = frozenset({"VALUE", "BLOCK", "SYMBOL", "STRING", "NUMBER", "TERM", "WO
 _LONGEST_VALUE = 1 << 16
 # Builtin names that MLIR lets stand apart from their parameters, as in `tensor <4xf32>`.
 _PARAMETRIC = frozenset(
-    {"tensor", "memref", "vector", "complex", "tuple", "dense", "affine_map", "affine_set", "array"}
+    {"tensor", "memref", "vector", "complex", "tuple"}
+    | {"dense", "dense_resource", "sparse", "array", "affine_map", "affine_set", "strided"}
 )
 
 

@@ -35,6 +35,13 @@ def test_sibling_regions_may_reuse_a_name():
     assert functions == program.named("func.func")
 
 
+@pytest.mark.parametrize("gap", [" ", "\n    "])
+@pytest.mark.parametrize("constant", ["dense<1.0>", "dense_resource<weights>", "sparse<[[0]], [1.0]>"])
+def test_a_builtin_name_may_stand_apart_from_its_parameters(constant, gap):
+    [op] = read(f"%c = arith.constant {constant} : tensor<4xf32>".replace("<", gap + "<")).named("arith.constant")
+    assert op.results[0].type.text == "tensor<4xf32>"
+
+
 def test_aliases_are_expanded_in_types_and_attributes():
     [op] = read("""
         !element = f16
