@@ -292,3 +292,21 @@ def test_an_overlooked_definition_still_makes_the_loop_count_for_the_others(solv
           }}
     """)
     assert solve(code, "hazard_pairs", model="llvm-22") == pairs
+
+
+@pytest.mark.parametrize(
+    ("other", "pairs"), [("%a", {("%either", "fill(%carried)", "next-iteration")}), ("%carried", set())]
+)
+def test_an_overlooked_definition_makes_the_loop_count_for_its_block_argument(solve, other, pairs):
+    code = function(f"""
+          cf.br ^next
+        ^next:
+          %start = tensor.splat %f : !t
+          %end = scf.for %k = %c0 to %n step %c1 iter_args(%carried = %start) -> !t {{
+            %either = arith.select %c, %carried, {other} : !t
+            %x = tensor.extract %either[%i] : !t
+            %w = linalg.fill ins(%f : f32) outs(%carried : !t) -> !t  // as fill
+            scf.yield %w : !t
+          }}
+    """)
+    assert solve(code, "hazard_pairs", model="llvm-22") == pairs
