@@ -45,8 +45,8 @@ def cluster_pool(address: str) -> Iterator[Pool]:
         from distributed import Client, KilledWorker
     except ImportError:
         raise BatchError("--scheduler needs Dask: run `pip install '.[dask]'` in whycopy's folder") from None
-    # Dask logs, with a traceback, the faults that are reported here in a line.
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    # Dask logs, with a traceback, the faults that are reported here in a line. Its loggers each set their own level.
+    logging.disable(logging.ERROR)
     try:
         client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
     except (OSError, ValueError) as error:

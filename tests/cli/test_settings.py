@@ -66,7 +66,7 @@ def test_stored_settings_of_version_1_still_hold(here):
         ('scheduler = "localhost"', "there is no setting `scheduler`"),
         ("\nmodel = precise", "Invalid value (at line 2, column 9)"),
         ("version = 2", "these settings have version 2"),
-        ('version = "1"', "write it without quotes"),
+        ('version = "1"', "`version` is a number; write it without quotes"),
         (STRICT.encode("utf-16"), "TOML is UTF-8"),
     ],
 )
