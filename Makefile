@@ -38,7 +38,7 @@ docs: setup
 	$(BIN)/python -m tests.support.manual
 
 test: setup
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4
 
 lint: setup
 	$(BIN)/ruff check .
