@@ -24,6 +24,9 @@ from whycopy.batch.result_cache import product_digest
 OUT_OF_MEMORY = 77
 # clingo never frees a term, so a child is replaced once its orders add up to this.
 _MOST_BYTES_SERVED = 4 << 20
+# The kernel's limit lies this far above the cap, so that a child that is refused even a small object is over the cap.
+_HEADROOM = 4 << 20
+_SECONDS_BETWEEN_LOOKS = 0.2
 
 
 def send(stream: IO[bytes], message: bytes) -> None:
@@ -43,9 +46,9 @@ def receive(stream: IO[bytes]) -> bytes:
 class _Child:
     def __init__(self, most_bytes: int | None) -> None:
         self.most_bytes, self.served = most_bytes, 0
-        self._timed_out = False
+        self._timed_out = self._over_cap = False
         self._scratch = tempfile.mkdtemp(prefix="whycopy-")
-        arguments = map(str, (os.getpid(), self._scratch, most_bytes or 0))
+        arguments = map(str, (os.getpid(), self._scratch, most_bytes + _HEADROOM if most_bytes else 0))
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", "whycopy.batch.worker", *arguments],
             stdin=subprocess.PIPE,
@@ -58,17 +61,21 @@ class _Child:
     def ask(self, order: bytes, seconds: float | None) -> bytes | Failure:
         assert self._process.stdin and self._process.stdout
         alarm, self._timed_out = threading.Timer(seconds or 0, self._time_out), False
+        answered = threading.Event()
         try:
             if not self.served:
                 receive(self._process.stdout)
             if seconds:
                 alarm.start()
+            if self.most_bytes:
+                threading.Thread(target=self._watch_memory, args=(self.most_bytes, answered), daemon=True).start()
             send(self._process.stdin, order)
             answer = receive(self._process.stdout)
         except (EOFError, BrokenPipeError):
             return Failure.of_timeout(seconds) if seconds and self._timed_out else Failure.of_file(self._epitaph())
         finally:
             alarm.cancel()
+            answered.set()
         self.served += len(order)
         return answer
 
@@ -76,10 +83,25 @@ class _Child:
         self._timed_out = True
         self.kill()
 
+    def _watch_memory(self, most_bytes: int, answered: threading.Event) -> None:
+        """CPython allocates to enter an exception handler, and retries for ever if it cannot. So a child whose memory
+        is full may never see its `MemoryError`, and has to be ended from outside.
+        """
+        import psutil
+
+        with contextlib.suppress(psutil.Error):
+            while not answered.wait(_SECONDS_BETWEEN_LOOKS):
+                usage = psutil.Process(self._process.pid).memory_info()
+                # `data` is what the kernel limits; macOS does not report it.
+                if getattr(usage, "data", usage.rss) > most_bytes:
+                    self._over_cap = True
+                    self.kill()
+                    return
+
     def _epitaph(self) -> str:
         status = self._process.wait()
         cap = f"the {wording.size(self.most_bytes)} that --max-memory allows" if self.most_bytes else ""
-        if status == OUT_OF_MEMORY:
+        if status == OUT_OF_MEMORY or self._over_cap:
             return f"it needs more memory than {cap or 'there is'}"
         how = f"was ended by signal {-status} ({signal.strsignal(-status)})" if status < 0 else f"exited with {status}"
         return f"the process that worked on it {how}" + (f", perhaps for want of more than {cap}" if cap else "")

@@ -1,5 +1,6 @@
 import json
 import os
+import pickle
 import pty
 import signal
 import subprocess
@@ -9,10 +10,11 @@ import pytest
 import whycopy
 from bench.shapes import SHAPES
 from tests.support.corpus import LOOP, MARKED, NO_COPY, analyzed, eventually, is_running, write_files
+from tests.support.greedy_task import FillMemoryAndSpin
 from tests.support.programs import program
 from tests.support.reading import COMMAND, ONE_COPY, invoke
 from whycopy.batch import isolation, runner
-from whycopy.batch.base import Failure, attempt
+from whycopy.batch.base import Failure, Limits, attempt
 from whycopy.batch.tasks import Analyze
 from whycopy.frontend.source import Source
 from whycopy.inputs import Exclusions, find_inputs
@@ -66,6 +68,13 @@ def test_a_file_that_needs_too_much_memory_fails_alone(here):
     status, files = analyzed(".", "--max-memory", "160M", "--engine", "clingo")
     assert (status, statuses(files)) == (2, {"large.mlir": "error", "small.mlir": "ok"})
     assert "the 160 MiB that --max-memory allows" in files["large.mlir"]["message"]
+
+
+def test_a_worker_that_spins_at_its_memory_cap_is_ended(monkeypatch, pytestconfig):
+    monkeypatch.setenv("PYTHONPATH", str(pytestconfig.rootpath))
+    order = pickle.dumps((FillMemoryAndSpin(), []))
+    answer = isolation.children.ask(order, Limits(seconds=20, bytes=150 << 20))
+    assert answer == Failure.of_file("it needs more memory than the 150 MiB that --max-memory allows")
 
 
 @pytest.mark.parametrize(("limit", "status"), [([], "error"), (["--timeout", 3], "timeout")])
