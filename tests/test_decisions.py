@@ -44,7 +44,8 @@ def test_decisions_equal_the_real_compiler(model, setting):
 @pytest.mark.parametrize("model", [*PROGRAMS, "precise"])
 def test_both_engines_give_the_same_report(model):
     text = "// -----\n".join(generated(2000, 20))
-    clingo, souffle = (render_json([analyze(text, Options(model=model, engine=name))]) for name in available_engines())
+    reports = (analyze(text, Options(model=model, engine=name)) for name in available_engines())
+    clingo, souffle = ("".join(render_json([report])) for report in reports)
     assert clingo == souffle
 
 
