@@ -12,7 +12,7 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from bench.processes import ANALYZE, PEER
+from bench.processes import ANALYZE, peer_command
 from tests.support.programs import program
 
 GENERATED_FILES = 1200
@@ -34,14 +34,8 @@ def analyze(folder, cache, *options):
     return Run(seconds, hashlib.sha256(done.stdout).hexdigest())
 
 
-def native_peer():
-    """PyPI's `iree-opt` is a Python launcher, whose start would be most of the time on small files."""
-    launcher = Path(shutil.which(PEER[0])).resolve()
-    return next(launcher.parents[1].glob(f"lib/*/site-packages/iree/compiler/_mlir_libs/{PEER[0]}"), launcher)
-
-
 def peer_seconds(files):
-    command = [native_peer(), *PEER[1:], "--split-input-file"]
+    command = peer_command("--split-input-file")
     start = time.perf_counter()
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(lambda file: subprocess.run([*command, file], capture_output=True), files))

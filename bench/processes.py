@@ -1,6 +1,7 @@
 """Times whole processes."""
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -10,7 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 ANALYZE = [Path(sys.executable).with_name("whycopy"), "analyze", "--format", "json", "--config", "none"]
-PEER = ["iree-opt", "--one-shot-bufferize=test-analysis-only bufferize-function-boundaries"]
+PEER = "iree-opt"
 PHASES = ["start-up", "parse", "facts", "engine", "replay", "report"]
 
 
@@ -20,6 +21,13 @@ class Run:
     mebibytes: float
     finished: bool
     phases: dict = field(default_factory=dict)
+
+
+def peer_command(*arguments):
+    # PyPI's `iree-opt` is a launcher. Its start is not the peer's time, and killing it leaves the real one running.
+    launcher = Path(shutil.which(PEER)).resolve()
+    program = next(launcher.parents[1].glob(f"lib/*/site-packages/iree/compiler/_mlir_libs/{PEER}"), launcher)
+    return [program, "--one-shot-bufferize=test-analysis-only bufferize-function-boundaries", *arguments]
 
 
 def measure(command, limit=None):

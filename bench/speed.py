@@ -12,7 +12,7 @@ from pathlib import Path
 from statistics import median
 
 from bench import corpus
-from bench.processes import ANALYZE, PEER, PHASES, best, measure
+from bench.processes import ANALYZE, PEER, PHASES, best, measure, peer_command
 from bench.shapes import SHAPES
 from whycopy.engines import available_engines
 
@@ -47,7 +47,7 @@ class Bench:
         for shape in ("chain", "shared", "slices", "ladder"):
             path = self.file(shape, 1000)
             ours = self.on_each_engine(path, repeats=3)
-            peer = measure([*PEER, path], PATIENCE * ours.seconds)
+            peer = measure(peer_command(path), PATIENCE * ours.seconds)
             ratio, bound = peer.seconds / ours.seconds, "" if peer.finished else "more than "
             self.verdict(f"{shape}: the peer takes {bound}{peer.seconds:.0f} s, {ratio:.0f} times ours", ratio >= 50)
 
@@ -79,7 +79,7 @@ class Bench:
             self.verdict(text, holds)
 
     def beside_peer(self, path):
-        ours, peer = self.on_each_engine(path, repeats=3), best([*PEER, path], 3)
+        ours, peer = self.on_each_engine(path, repeats=3), best(peer_command(path), 3)
         ratio = ours.seconds / peer.seconds
         self.verdict(f"{path.name}: {ratio:.1f} times the peer's {peer.seconds:.2f} s", ratio <= 10)
 
@@ -90,7 +90,7 @@ def main(arguments):
         parts = {"peer": bench.peer, "growth": bench.growth, "huge": bench.huge, "start-up": bench.start_up}
         parts["corpus"] = bench.corpus
         chosen = arguments or list(parts)
-        if not shutil.which(PEER[0]) and set(chosen) - {"growth", "huge", "start-up"}:
+        if not shutil.which(PEER) and set(chosen) - {"growth", "huge", "start-up"}:
             sys.exit("iree-opt is not on PATH; `make bench` installs it")
         print(f"{'input':24} {'engine':8} {'seconds':>8} {'MiB':>6} {' '.join(f'{name:>8}' for name in PHASES)}")
         for each in chosen:
