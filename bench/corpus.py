@@ -50,9 +50,7 @@ def generated(folder):
 
 
 def verdicts(folder=None):
-    """What was measured, and whether that meets its target, if it has one. Without a folder, one is generated."""
-    # Beating the peer is a target for real files. Generated ones have seven times as many conflicts to explain.
-    is_real = folder is not None
+    """What was measured, and whether that meets its target. Without a folder, the corpus is generated."""
     with tempfile.TemporaryDirectory() as scratch:
         folder, cache = folder or generated(Path(scratch, "generated")), str(Path(scratch, "cache"))
         files = sorted(folder.rglob("*.mlir"))
@@ -63,7 +61,7 @@ def verdicts(folder=None):
         peer = min(peer_seconds(files) for _ in range(REPEATS))
         yield (
             f"{len(files):,} files take {two.seconds:.1f} s on two cores, and the peer {peer:.1f} s",
-            two.seconds < peer if is_real else None,
+            two.seconds < peer,
         )
         share = cached.seconds / two.seconds
         yield f"from the cache they take {cached.seconds:.2f} s, {share:.1%} of that", share <= 0.1

@@ -19,7 +19,6 @@ from whycopy.engines import available_engines
 GIB = 1024
 # The peer needs many minutes on some shapes. It is stopped at this multiple of our time, which bounds the ratio.
 PATIENCE = 60
-MARKS = {True: "ok", False: "MISSED", None: "-"}
 
 
 class Bench:
@@ -41,8 +40,8 @@ class Bench:
         return {engine: self.ours(path, engine, repeats) for engine in available_engines()}["clingo"]
 
     def verdict(self, text, holds):
-        print(f"  {MARKS[holds]:6} {text}", flush=True)
-        self.missed += [text] if holds is False else []
+        print(f"  {'ok    ' if holds else 'MISSED'} {text}", flush=True)
+        self.missed += [] if holds else [text]
 
     def peer(self):
         for shape in ("chain", "shared", "slices", "ladder"):
