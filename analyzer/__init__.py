@@ -4,13 +4,25 @@ The names here are the public API; docs/python.md describes them.
 """
 
 from whycopy.api import analyze, explain, fold
-from whycopy.engines import EngineError
-from whycopy.engines.rules import RuleError
-from whycopy.explanation import Explanation
-from whycopy.findings import Cause, Cost, Decision, FileReport, Finding, Footprint, Label, Loop, Problem, Span, Step
+from whycopy.base.findings import (
+    Cause,
+    Cost,
+    Decision,
+    FileReport,
+    Finding,
+    Footprint,
+    Label,
+    Loop,
+    Problem,
+    Span,
+    Step,
+)
+from whycopy.base.options import Options
+from whycopy.datalog.engines import EngineError
+from whycopy.datalog.rules import RuleError
 from whycopy.folds.rewriter import FoldError, FoldResult
 from whycopy.frontend.source import InputError
-from whycopy.options import Options
+from whycopy.reports.explanation import Explanation
 
 __all__ = [
     "Cause",

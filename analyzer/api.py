@@ -6,14 +6,15 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from whycopy import folds
-from whycopy.analysis import analyze_sources
-from whycopy.explanation import Explanation, explain_source
-from whycopy.files import read_source
-from whycopy.findings import FileReport
+from whycopy.analysis.analyze import analyze_sources
+from whycopy.analysis.explain import explain_source
+from whycopy.base.findings import FileReport
+from whycopy.base.options import Options
+from whycopy.batch.files import read_source
 from whycopy.folds.guard import fold_guarded
 from whycopy.folds.rewriter import FoldResult
 from whycopy.frontend.source import Source
-from whycopy.options import Options
+from whycopy.reports.explanation import Explanation
 
 
 def _source(mlir: str | Path) -> Source:

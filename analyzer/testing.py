@@ -12,22 +12,23 @@ from typing import Any
 import pytest
 from networkx.utils import UnionFind
 
-from whycopy.analysis import Analysis
-from whycopy.decisions import Decisions, decide
-from whycopy.diagnosis.places import Places
-from whycopy.engines import Table, available_engines, select_engine
-from whycopy.engines.rules import Rules, load_rules
+from whycopy.analysis.analyze import Analysis
+from whycopy.analysis.query import finding_facts
+from whycopy.base.options import Options
+from whycopy.datalog.engines import Table, available_engines, select_engine
+from whycopy.datalog.library import load_rules
+from whycopy.datalog.rules import Rules
+from whycopy.facts.places import Places
+from whycopy.facts.solver import Solver
 from whycopy.folds import all_folds
 from whycopy.folds.judge import judge, possible_in
 from whycopy.frontend.parser import parse
 from whycopy.frontend.program import Program
 from whycopy.frontend.source import Source
-from whycopy.hazards import hazards_by_owner
-from whycopy.options import Options
-from whycopy.query import finding_facts
-from whycopy.replay import RELATIONS
+from whycopy.oneshot.decisions import Decisions, decide
+from whycopy.oneshot.hazards import hazards_by_owner
+from whycopy.oneshot.replay import RELATIONS
 from whycopy.reports.tables import ID_TYPES, entity_name
-from whycopy.solver import Solver
 
 Rows = set[Any]
 """Tuples; but for a relation of one column, its plain cells."""

@@ -8,7 +8,7 @@ from itertools import product
 
 from tests.support.compilers import PROGRAMS, compiler, disagreements
 from tests.support.programs import program
-from whycopy.options import Heuristic, Options
+from whycopy.base.options import Heuristic, Options
 
 BATCH = 100
 

@@ -13,7 +13,7 @@ import subprocess
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from whycopy.files import read_source
+from whycopy.batch.files import read_source
 from whycopy.frontend.parser import parse
 from whycopy.frontend.program import Program
 from whycopy.frontend.source import Source, decode, encode

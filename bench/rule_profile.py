@@ -10,12 +10,12 @@ import time
 import clingo
 import networkx
 
-from whycopy.analysis import Analysis
-from whycopy.engines import embedded
-from whycopy.engines.pruning import live_relations
-from whycopy.files import read_source
+from whycopy.analysis.analyze import Analysis
+from whycopy.base.options import Options
+from whycopy.batch.files import read_source
+from whycopy.datalog import embedded
+from whycopy.datalog.pruning import live_relations
 from whycopy.frontend.parser import parse
-from whycopy.options import Options
 
 PREFIXES = re.compile(r"\b[Vr]_")
 

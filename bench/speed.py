@@ -14,7 +14,7 @@ from statistics import median
 from bench import corpus
 from bench.processes import ANALYZE, PEER, PHASES, best, measure, peer_command
 from bench.shapes import SHAPES
-from whycopy.engines import available_engines
+from whycopy.datalog.engines import available_engines
 
 GIB = 1024
 # The peer needs many minutes on some shapes. It is stopped at this multiple of our time, which bounds the ratio.

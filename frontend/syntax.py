@@ -14,7 +14,7 @@ from lark import Lark, Transformer, UnexpectedToken
 from lark.common import LexerConf
 from lark.lexer import Lexer
 
-from whycopy.cache import cache_path
+from whycopy.base.cache import cache_path
 from whycopy.frontend.limits import DEEPEST_NESTING
 from whycopy.frontend.source import InputError, Source
 

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Generic, TypeVar
 
-from whycopy.engines import EngineError
-from whycopy.findings import Problem
+from whycopy.base.findings import Problem
+from whycopy.base.options import Options
+from whycopy.datalog.engines import EngineError
 from whycopy.frontend.source import InputError, Source
-from whycopy.options import Options
 
 Result = TypeVar("Result")
 

@@ -17,7 +17,7 @@ import threading
 from collections.abc import Iterator
 from typing import IO
 
-from whycopy import wording
+from whycopy.base import wording
 from whycopy.batch.base import BatchError, Failure, Limits
 from whycopy.batch.result_cache import product_digest
 

@@ -15,10 +15,10 @@ from typing import Generic
 
 import msgspec
 
+from whycopy.base.cache import cache_path
 from whycopy.batch.base import Result, Task
-from whycopy.cache import cache_path
+from whycopy.datalog.vocabulary import rule_set
 from whycopy.frontend.source import Source, encode, encode_in_pieces
-from whycopy.options import rule_set
 
 _DAY = 24 * 60 * 60
 _DAYS_KEPT = 30

@@ -10,13 +10,13 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from typing import Generic, NamedTuple, TypeVar
 
+from whycopy.base.timings import add_seconds, waiting
 from whycopy.batch.base import BatchError, Failure, Limits, Result, Task, attempt
 from whycopy.batch.executors import Pool, cluster_pool, cores, local_pool
+from whycopy.batch.inputs import Input
 from whycopy.batch.isolation import carry_out
 from whycopy.batch.result_cache import ResultCache, product_digest
 from whycopy.frontend.source import InputError, Source
-from whycopy.inputs import Input
-from whycopy.timings import add_seconds, waiting
 
 Kept = TypeVar("Kept")
 

@@ -6,14 +6,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from whycopy import folds
-from whycopy.analysis import analyze_sources
+from whycopy.analysis.analyze import analyze_sources
+from whycopy.analysis.previews import previews
+from whycopy.analysis.query import Answer, answer
+from whycopy.base.findings import FileReport, Finding, Footprint
+from whycopy.base.previews import Preview
 from whycopy.batch.base import Task
-from whycopy.findings import FileReport, Finding, Footprint
 from whycopy.folds.guard import fold_guarded
-from whycopy.folds.previews import Preview, previews
 from whycopy.folds.rewriter import FoldError, FoldResult
 from whycopy.frontend.source import InputError, Source
-from whycopy.query import Answer, answer
 
 
 @dataclass

@@ -12,10 +12,12 @@ import threading
 import time
 from typing import NoReturn
 
-from whycopy import analyze
+from whycopy.analysis.analyze import analyze_sources
+from whycopy.base.options import Options
+from whycopy.base.timings import seconds_by_phase, start_timing
 from whycopy.batch.base import attempt
 from whycopy.batch.isolation import OUT_OF_MEMORY, receive, send
-from whycopy.timings import seconds_by_phase, start_timing
+from whycopy.frontend.source import Source
 
 
 def main(parent: int, scratch: str, most_bytes: int) -> NoReturn:
@@ -24,7 +26,7 @@ def main(parent: int, scratch: str, most_bytes: int) -> NoReturn:
     os.dup2(2, 1)
     threading.Thread(target=_end_with, args=(parent, scratch), daemon=True).start()
     # Loading the grammar and the rules is no part of any file's time.
-    analyze("func.func private @ready()")
+    list(analyze_sources([Source("", "func.func private @ready()")], Options()))
     gc.freeze()
     gc.set_threshold(1_000_000, 50, 50)
     if most_bytes:

@@ -9,13 +9,13 @@ from typing import Annotated
 
 import typer
 
-from whycopy.baseline import BaselineError
 from whycopy.batch.base import BatchError
+from whycopy.batch.baseline import BaselineError
 from whycopy.cli import analyze, explain, facts, fold, query
 from whycopy.cli.console import FAILED, complain
-from whycopy.engines import EngineError
-from whycopy.engines.rules import RuleError
-from whycopy.settings import SettingsError
+from whycopy.cli.settings import SettingsError
+from whycopy.datalog.engines import EngineError
+from whycopy.datalog.rules import RuleError
 
 app = typer.Typer(
     add_completion=False,

@@ -7,18 +7,18 @@ from typing import Annotated, Any, NamedTuple
 
 import typer
 
-from whycopy.baseline import Identity, identity
+from whycopy.base.findings import FileReport
+from whycopy.base.options import Options
+from whycopy.base.timings import seconds_by_phase, start_timing
 from whycopy.batch.base import Failure
 from whycopy.batch.runner import Batch
 from whycopy.batch.tasks import Analyze, Analyzed
 from whycopy.cli import batches, console
 from whycopy.cli.gate import Gate
 from whycopy.cli.shared_options import Dump, Paths, with_options, words
-from whycopy.findings import FileReport
 from whycopy.frontend.source import Source
-from whycopy.options import Options
 from whycopy.reports.formats import FormatName, select_format
-from whycopy.timings import seconds_by_phase, start_timing
+from whycopy.reports.identity import Identity, identity
 
 
 class _Reported(NamedTuple):

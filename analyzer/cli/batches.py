@@ -11,11 +11,11 @@ from typing import Annotated
 import typer
 
 from whycopy.batch.base import Failure, Limits, Result, Task
+from whycopy.batch.inputs import Exclusions, Input, find_inputs
 from whycopy.batch.runner import Batch, Kept
 from whycopy.cli import console
 from whycopy.cli.shared_options import option_group, settings_folder
 from whycopy.frontend.source import Source
-from whycopy.inputs import Exclusions, Input, find_inputs
 
 _SIZE = re.compile(r"\s*(\d{1,6}(?:\.\d+)?) ?([MGT])(?:i?B)?\s*", re.IGNORECASE)
 _LEAST_MEMORY = 128 << 20

@@ -8,8 +8,8 @@ from typing import NoReturn, TextIO
 
 import typer
 
+from whycopy.base.findings import Problem
 from whycopy.batch.base import Failure
-from whycopy.findings import Problem
 from whycopy.frontend.source import InputError, Source, encode_in_pieces
 from whycopy.reports.explanation import render_problem
 from whycopy.reports.terminal import paint, printable

@@ -7,12 +7,12 @@ from typing import Annotated
 
 import typer
 
+from whycopy.analysis.explain import explain_source
+from whycopy.base.options import Options
+from whycopy.batch.files import read_source
 from whycopy.cli import console
 from whycopy.cli.shared_options import Dump, with_options
-from whycopy.explanation import explain_source
-from whycopy.files import read_source
 from whycopy.frontend.source import InputError
-from whycopy.options import Options
 from whycopy.reports.explanation import render_explanation
 
 

@@ -5,16 +5,17 @@ from typing import Annotated
 
 import typer
 
+from whycopy.analysis.query import evaluate
+from whycopy.base.options import Options
+from whycopy.batch.files import read_source
 from whycopy.cli import console
 from whycopy.cli.shared_options import Dump, with_options
-from whycopy.engines.rules import OWN
-from whycopy.engines.souffle import format_facts
-from whycopy.files import read_source
-from whycopy.frontend.facts import LOWERINGS
+from whycopy.datalog.rules import OWN
+from whycopy.datalog.souffle import format_facts
+from whycopy.datalog.vocabulary import rule_set
+from whycopy.facts import LOWERINGS
 from whycopy.frontend.parser import parse
 from whycopy.frontend.source import InputError
-from whycopy.options import Options, rule_set
-from whycopy.query import evaluate
 from whycopy.reports.tables import column_names, readable_rows, table_lines
 
 

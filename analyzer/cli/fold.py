@@ -9,20 +9,21 @@ from typing import Annotated, NamedTuple
 
 import typer
 
-from whycopy import folds, wording
+from whycopy import folds
+from whycopy.analysis.previews import lines_of
+from whycopy.base import wording
+from whycopy.base.findings import Footprint
+from whycopy.base.options import Options
 from whycopy.batch.base import Failure
+from whycopy.batch.files import STANDARD_INPUT, replace_text
+from whycopy.batch.inputs import Input
 from whycopy.batch.runner import Batch
 from whycopy.batch.tasks import Fold, Folded
 from whycopy.cli import batches, console
 from whycopy.cli.shared_options import Paths, with_options, words
-from whycopy.files import STANDARD_INPUT, replace_text
-from whycopy.findings import Footprint
 from whycopy.folds.guard import Verifier
-from whycopy.folds.previews import lines_of
 from whycopy.folds.rewriter import FoldError, FoldResult
 from whycopy.frontend.source import InputError, Source
-from whycopy.inputs import Input
-from whycopy.options import Options
 from whycopy.reports.explanation import render_group
 from whycopy.reports.summary import before_and_after
 from whycopy.reports.terminal import printable

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import get_args
 
-from whycopy import wording
-from whycopy.baseline import Baseline, Identity
+from whycopy.base import wording
+from whycopy.base.findings import CODES, FileReport, Finding, Severity
+from whycopy.batch.baseline import Baseline
 from whycopy.cli import console
-from whycopy.findings import CODES, FileReport, Finding, Severity
+from whycopy.reports.identity import Identity
 from whycopy.reports.terminal import printable
 
 # The gravest first.

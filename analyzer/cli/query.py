@@ -8,15 +8,16 @@ from typing import Annotated
 
 import typer
 
+from whycopy.analysis.query import Answer
+from whycopy.base.options import Options
 from whycopy.batch.base import Failure
 from whycopy.batch.runner import Batch
 from whycopy.batch.tasks import Query
 from whycopy.cli import batches, console
 from whycopy.cli.shared_options import Dump, Paths, with_options, words
-from whycopy.engines.rules import OWN, Rules
+from whycopy.datalog.rules import OWN, Rules
+from whycopy.datalog.vocabulary import rule_set
 from whycopy.frontend.source import Source
-from whycopy.options import Options, rule_set
-from whycopy.query import Answer
 from whycopy.reports.answers import answer_csv, answer_table
 
 

@@ -10,9 +10,10 @@ from typing import Annotated, Any
 
 import typer
 
-from whycopy.engines import select_engine
-from whycopy.options import EngineName, Heuristic, Model, Options, rule_set
-from whycopy.settings import find_settings, read_settings
+from whycopy.base.options import EngineName, Heuristic, Model, Options
+from whycopy.cli.settings import find_settings, read_settings
+from whycopy.datalog.engines import select_engine
+from whycopy.datalog.vocabulary import rule_set
 
 Command = Callable[..., None]
 Paths = Annotated[list[str], typer.Argument(metavar="PATH...", help="Files, folders, or - for standard input.")]

@@ -5,16 +5,16 @@ from __future__ import annotations
 from bisect import bisect_left
 from dataclasses import dataclass, field, replace
 
-from whycopy.decisions import Decisions
+from whycopy.base.findings import Cause, Finding, Label, Step
 from whycopy.diagnosis import advice
-from whycopy.diagnosis.costs import Costs, price
 from whycopy.diagnosis.paths import AliasForest, Hop, alias_steps, block_in, block_path, block_steps
-from whycopy.diagnosis.places import Places, describe, holder
-from whycopy.findings import Cause, Finding, Label, Step
+from whycopy.diagnosis.prices import Costs, price
+from whycopy.facts.places import Places, describe, holder
 from whycopy.frontend.facts.calls import callees
 from whycopy.frontend.ir import Block, Operation, Region, Use, Value
-from whycopy.hazards import Hazard, owner
-from whycopy.replay import Conflict
+from whycopy.oneshot.decisions import Decisions
+from whycopy.oneshot.hazards import Hazard, owner
+from whycopy.oneshot.replay import Conflict
 
 RELATIONS = ["singled_out"]
 

@@ -6,12 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
-from whycopy import wording
+from whycopy.base import wording
+from whycopy.base.findings import Cause, Cost, Finding, Label
+from whycopy.datalog.engines import Table
 from whycopy.diagnosis import advice
-from whycopy.diagnosis.costs import Costs, price
-from whycopy.diagnosis.places import Places, describe
-from whycopy.engines import Table
-from whycopy.findings import Cause, Cost, Finding, Label
+from whycopy.diagnosis.prices import Costs, price
+from whycopy.facts.places import Places, describe
 from whycopy.frontend.ir import Operation, Use, Value
 
 RELATIONS = ["inserted_copy", "copied_from", "new_result", "first_holder", "copies_over_all", "argument_layout"]

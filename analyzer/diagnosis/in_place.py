@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 
-from whycopy import wording
-from whycopy.decisions import Decisions
+from whycopy.base import wording
+from whycopy.base.findings import Finding
 from whycopy.diagnosis.paths import AliasForest
-from whycopy.diagnosis.places import Places
-from whycopy.findings import Finding
+from whycopy.facts.places import Places
 from whycopy.frontend.ir import Operation, Use
+from whycopy.oneshot.decisions import Decisions
 
 EXEMPTIONS = {
     "read-first": "the read is over before the write starts",

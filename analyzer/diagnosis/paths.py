@@ -7,10 +7,10 @@ from collections.abc import Collection, Iterator
 from functools import cached_property
 from itertools import chain, islice
 
-from whycopy.decisions import Decisions
-from whycopy.diagnosis.places import Places
-from whycopy.findings import Step
+from whycopy.base.findings import Step
+from whycopy.facts.places import Places
 from whycopy.frontend.ir import Block, Operation, Region, Use, Value
+from whycopy.oneshot.decisions import Decisions
 
 # A longer path is shown by its two ends, which also bounds the work for each finding.
 _LONGEST_HALF = 12

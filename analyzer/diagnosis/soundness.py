@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from whycopy.audit import Audit
-from whycopy.decisions import Decisions
+from whycopy.base.findings import Finding
 from whycopy.diagnosis.conflicts import Conflicts
-from whycopy.diagnosis.costs import Costs, price
 from whycopy.diagnosis.paths import AliasForest
-from whycopy.diagnosis.places import Places, holder
-from whycopy.findings import Finding
+from whycopy.diagnosis.prices import Costs, price
+from whycopy.facts.places import Places, holder
 from whycopy.frontend.ir import Use
-from whycopy.replay import Conflict
+from whycopy.oneshot.audit import Audit
+from whycopy.oneshot.decisions import Decisions
+from whycopy.oneshot.replay import Conflict
 
 _BLAME = {
     "matching-slice": "One-Shot matches a slice with its insertion only if both name the same tensor and box",

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from whycopy.decisions import Decisions
-from whycopy.diagnosis.places import Places
-from whycopy.findings import Cause, Finding
-from whycopy.frontend.facts.destinations import destinations
+from whycopy.base.findings import Cause, Finding
+from whycopy.facts.destinations import destinations
+from whycopy.facts.places import Places
 from whycopy.frontend.ir import Operation
+from whycopy.oneshot.decisions import Decisions
 
 RELATIONS = ["unknown_op", "rejected", "misfit"]
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 
-from whycopy.decisions import Decisions
-from whycopy.diagnosis.costs import Costs
-from whycopy.diagnosis.places import Places, describe
-from whycopy.engines import Table
-from whycopy.findings import Cause, Finding, Label, Step
+from whycopy.base.findings import Cause, Finding, Label, Step
+from whycopy.datalog.engines import Table
+from whycopy.diagnosis.prices import Costs
+from whycopy.facts.places import Places, describe
 from whycopy.frontend.ir import Use, Value
+from whycopy.oneshot.decisions import Decisions
 
 RELATIONS = ["yield_not_equivalent", "yield_cause", "carried", "copied_yield", "copied_at"]
 _BLAME_ORDER = ["out-of-place", "outside-loop", "other-buffer", "not-provably-same"]

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from whycopy.decisions import Decisions
-from whycopy.engines import Table
+from whycopy.datalog.engines import Table
+from whycopy.facts.solver import Solver
 from whycopy.folds.edits import Rewrite
 from whycopy.frontend.program import Program
-from whycopy.solver import Solver
+from whycopy.oneshot.decisions import Decisions
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,11 +9,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
 
-from whycopy import footprint
-from whycopy.decisions import Decisions, decide
-from whycopy.diagnosis.places import Places, offsets, span_in
-from whycopy.engines import Table
-from whycopy.findings import Footprint, Span
+from whycopy.base.findings import Footprint, Span
+from whycopy.base.options import Options
+from whycopy.costs import footprint
+from whycopy.datalog.engines import Table
+from whycopy.facts.places import Places, offsets, span_in
+from whycopy.facts.solver import Solver
 from whycopy.folds.base import Fold
 from whycopy.folds.edits import Edit, Patch, Rewrite
 from whycopy.folds.judge import judge, promising
@@ -22,8 +23,7 @@ from whycopy.frontend.ir import Entity, Operation
 from whycopy.frontend.parser import parse
 from whycopy.frontend.program import Program
 from whycopy.frontend.source import InputError, Source
-from whycopy.options import Options
-from whycopy.solver import Solver
+from whycopy.oneshot.decisions import Decisions, decide
 
 
 class FoldError(Exception):

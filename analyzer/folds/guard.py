@@ -6,12 +6,12 @@ import shutil
 import subprocess
 from collections.abc import Sequence
 
-from whycopy.engines import EngineError
-from whycopy.engines.rules import RuleError
+from whycopy.base.options import Options
+from whycopy.datalog.engines import EngineError
+from whycopy.datalog.rules import RuleError
 from whycopy.folds.base import Fold
 from whycopy.folds.rewriter import FoldError, FoldResult, fold_source
 from whycopy.frontend.source import BYTE_ORDER_MARK, InputError, Source, decode, encode
-from whycopy.options import Options
 
 _MOST_LINES = 12
 

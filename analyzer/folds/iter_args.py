@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from whycopy.engines import Table
+from whycopy.datalog.engines import Table
 from whycopy.folds import positions, pruning
 from whycopy.folds.base import Fold
 from whycopy.folds.edits import Rewrite

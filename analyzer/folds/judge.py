@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 
-from whycopy.decisions import Decisions
-from whycopy.engines import Table
+from whycopy.datalog.engines import Table
+from whycopy.facts.solver import Solver
 from whycopy.folds import all_folds
 from whycopy.folds.base import Fold
 from whycopy.frontend.program import Program
-from whycopy.solver import Solver
+from whycopy.oneshot.decisions import Decisions
 
 
 def possible_in(program: Program, folds: Iterable[Fold]) -> list[Fold]:

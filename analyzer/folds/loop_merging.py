@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from whycopy.facts.affine_loops import affine_yield
 from whycopy.folds.edits import Edit, own_lines
 from whycopy.folds.printing import (
     Extent,
@@ -17,7 +18,6 @@ from whycopy.folds.printing import (
     type_spelling,
 )
 from whycopy.frontend import attributes
-from whycopy.frontend.facts.affine_loops import affine_yield
 from whycopy.frontend.ir import Block, Operation, Use, Value
 from whycopy.frontend.program import Program
 from whycopy.frontend.syntax import Item, parse_items

@@ -5,17 +5,18 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from whycopy.engines import Table
+from whycopy.arithmetic import presburger
+from whycopy.arithmetic.linear import tied_operand
+from whycopy.arithmetic.tiling import Tiling, tiling
+from whycopy.datalog.engines import Table
+from whycopy.facts.solver import Solver
 from whycopy.folds.base import Fold
 from whycopy.folds.edits import Edit, Rewrite, independent, own_lines
 from whycopy.folds.printing import delete_operation, insert_above, remove, rename
 from whycopy.folds.tiles import TileWriter
-from whycopy.frontend import attributes, presburger
+from whycopy.frontend import attributes
 from whycopy.frontend.ir import Operation, Use, Value
-from whycopy.frontend.linear import tied_operand
 from whycopy.frontend.program import Program
-from whycopy.frontend.tiling import Tiling, tiling
-from whycopy.solver import Solver
 
 _LOOPS = ("scf.for", "scf.forall")
 

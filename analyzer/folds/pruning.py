@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
-from whycopy.engines import Table
+from whycopy.datalog.engines import Table
 from whycopy.folds import positions, printing
 from whycopy.folds.edits import Edit, Rewrite
 from whycopy.frontend.ir import Operation, Use, Value

@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from whycopy.decisions import Decisions
-from whycopy.engines import Table
+from whycopy.datalog.engines import Table
 from whycopy.folds.base import Fold
 from whycopy.folds.edits import Rewrite
 from whycopy.folds.moving import hoisted
 from whycopy.frontend.ir import Operation
 from whycopy.frontend.program import Program
+from whycopy.oneshot.decisions import Decisions
 
 
 def _may_apply(program: Program) -> bool:

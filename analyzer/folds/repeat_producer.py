@@ -3,8 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from whycopy.decisions import Decisions
-from whycopy.engines import Table
+from whycopy.datalog.engines import Table
 from whycopy.folds.base import Fold
 from whycopy.folds.building import empty_like
 from whycopy.folds.edits import Edit, Rewrite
@@ -13,6 +12,7 @@ from whycopy.folds.moving import repeated
 from whycopy.folds.printing import insert_above
 from whycopy.frontend.ir import Operation, Use
 from whycopy.frontend.program import Program
+from whycopy.oneshot.decisions import Decisions
 
 _BLANKS = ("tensor.empty", "bufferization.alloc_tensor")
 _PRODUCERS = ("linalg.", "scf.for", "tensor.splat", "tensor.generate", "tensor.insert", "vector.transfer_write")

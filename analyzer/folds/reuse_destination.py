@@ -7,8 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from whycopy.decisions import Decisions
-from whycopy.engines import Table
+from whycopy.datalog.engines import Table
 from whycopy.folds.base import Fold
 from whycopy.folds.building import slice_replaced_by, tensor_written_by, without_restrict
 from whycopy.folds.edits import Edit, Rewrite
@@ -17,6 +16,7 @@ from whycopy.folds.moving import sunk
 from whycopy.folds.printing import insert_above, rename
 from whycopy.frontend.ir import Operation, Use, Value
 from whycopy.frontend.program import Program
+from whycopy.oneshot.decisions import Decisions
 
 _BLANKS = ("tensor.empty", "bufferization.alloc_tensor")
 _INSERTIONS = ("tensor.insert_slice", "tensor.parallel_insert_slice", "bufferization.materialize_in_destination")

@@ -12,8 +12,9 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import cycle
 
-from whycopy.engines import Table
-from whycopy.findings import Finding, Footprint
+from whycopy.base.findings import Finding, Footprint
+from whycopy.base.options import Options
+from whycopy.datalog.engines import Table
 from whycopy.folds.base import Fold
 from whycopy.folds.drafts import Draft, FoldError, Job, OriginalPlaces, Piece, verdict_relations
 from whycopy.folds.edits import Rewrite, independent
@@ -21,7 +22,6 @@ from whycopy.folds.judge import judge, possible_in
 from whycopy.folds.trials import Outcome, weigh
 from whycopy.folds.verdicts import applied_finding, refused_finding
 from whycopy.frontend.source import Source
-from whycopy.options import Options
 
 __all__ = ["FoldError", "FoldResult", "fold_source"]
 

@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from whycopy.engines import Table
+from whycopy.arithmetic.dependences import Access, conflicting_pairs, may_reverse
+from whycopy.datalog.engines import Table
+from whycopy.facts.affine_loops import neighbouring_loops
+from whycopy.facts.solver import Solver
 from whycopy.folds.base import Fold
 from whycopy.folds.edits import Rewrite
 from whycopy.folds.loop_merging import merge_loops
-from whycopy.frontend.dependences import Access, conflicting_pairs, may_reverse
-from whycopy.frontend.facts.affine_loops import neighbouring_loops
 from whycopy.frontend.program import Program
-from whycopy.solver import Solver
 
 # Past this many pairs of distinct accesses to one buffer, a dependence stays unproven.
 _MOST_PAIRS = 4096

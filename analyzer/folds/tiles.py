@@ -6,6 +6,8 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 
+from whycopy.arithmetic.presburger import slice_lists
+from whycopy.arithmetic.tiling import Tiling, Window
 from whycopy.folds.edits import Edit, edited
 from whycopy.folds.printing import (
     fresh_names,
@@ -18,10 +20,8 @@ from whycopy.folds.printing import (
 )
 from whycopy.frontend import attributes
 from whycopy.frontend.ir import Block, Operation, Use, Value
-from whycopy.frontend.presburger import slice_lists
 from whycopy.frontend.program import Program
 from whycopy.frontend.syntax import Item
-from whycopy.frontend.tiling import Tiling, Window
 from whycopy.frontend.types import Type, parse_type
 
 _COMMENT = re.compile(r'("(?:[^"\\\n]|\\.)*")|(?:\r?\n)?[ \t]*//[^\r\n]*')

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from whycopy.diagnosis.places import holder
+from whycopy.facts.places import holder
 from whycopy.folds.drafts import Draft, Piece
 from whycopy.folds.edits import Rewrite, independent
 from whycopy.frontend.facts.calls import callees

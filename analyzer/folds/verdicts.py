@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from whycopy.diagnosis.places import Places, holder
-from whycopy.findings import Finding
+from whycopy.base.findings import Finding
+from whycopy.facts.places import Places, holder
 from whycopy.folds.base import Fold
 from whycopy.frontend.ir import Use, Value
 

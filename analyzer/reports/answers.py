@@ -6,8 +6,8 @@ import csv
 import io
 from collections.abc import Sequence
 
-from whycopy import wording
-from whycopy.engines.rules import OWN, Relation
+from whycopy.base import wording
+from whycopy.datalog.rules import OWN, Relation
 from whycopy.reports.tables import Cell, Thing, column_names, table_lines
 from whycopy.reports.terminal import printable
 

@@ -1,6 +1,6 @@
 """Columns in characters, as editors and web pages count them. A finding's own count bytes, as MLIR's do."""
 
-from whycopy.findings import Span
+from whycopy.base.findings import Span
 from whycopy.frontend.source import Source
 
 

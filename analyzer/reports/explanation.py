@@ -4,21 +4,30 @@ from __future__ import annotations
 
 import textwrap
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field
 
-from whycopy import wording
-from whycopy.findings import Cost, Finding, Label, Problem, Span, Step
+from whycopy.base import wording
+from whycopy.base.findings import Cost, FileReport, Finding, Label, Problem, Span, Step
 from whycopy.frontend.source import Source
 from whycopy.reports.snippet import margin_width, snippet
 from whycopy.reports.summary import function_lines, group_headline, summary
 from whycopy.reports.terminal import paint, printable
 
-if TYPE_CHECKING:
-    from whycopy.explanation import Explanation
-
 _WIDTH = 112
 _MOST_LINES = 40
 _PEAK_NOTE = "A peak is what a function's own allocations would hold at once if each were freed after its last use."
+
+
+@dataclass(kw_only=True)
+class Explanation:
+    source: Source
+    report: FileReport
+    line: int | None = None
+    groups: list[list[Finding]] = field(default_factory=list)
+    """The findings to show, those with one cause together: errors first, then the costliest."""
+
+    def __str__(self) -> str:
+        return render_explanation(self)
 
 
 def render_explanation(explanation: Explanation, colour: bool = False) -> str:

@@ -8,11 +8,11 @@ from enum import StrEnum
 from functools import partial
 from typing import Any
 
-from whycopy.baseline import Identity
-from whycopy.findings import FileReport
-from whycopy.folds.previews import Preview
+from whycopy.base.findings import FileReport
+from whycopy.base.options import Options
+from whycopy.base.previews import Preview
 from whycopy.frontend.source import Source
-from whycopy.options import Options
+from whycopy.reports.identity import Identity
 from whycopy.reports.json_report import render_json
 from whycopy.reports.text import summary_lines, text_lines
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Sequence
 
-from whycopy import wording
-from whycopy.findings import FileReport, Finding
+from whycopy.base import wording
+from whycopy.base.findings import FileReport, Finding
 from whycopy.frontend.source import Source
 from whycopy.reports.columns import in_characters
 from whycopy.reports.explanation import cost_in_words

@@ -6,9 +6,9 @@ from typing import Any
 
 from msgspec import to_builtins
 
-from whycopy.causes import by_cause
-from whycopy.corpus import summarize
-from whycopy.findings import Cause, Cost, FileReport, Finding, Step
+from whycopy.base.causes import by_cause
+from whycopy.base.findings import Cause, Cost, FileReport, Finding, Step
+from whycopy.reports.shares import summarize
 
 VERSION = 1
 

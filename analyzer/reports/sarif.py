@@ -12,13 +12,12 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from whycopy.baseline import Identity
-from whycopy.findings import CODES, FileReport, Finding, Span, Step
-from whycopy.folds import all_folds
-from whycopy.folds.previews import Hunk, Preview
+from whycopy.base.findings import CODES, FileReport, Finding, Span, Step
+from whycopy.base.previews import Hunk, Preview
 from whycopy.frontend.source import BYTE_ORDER_MARK, Source, encode
 from whycopy.reports.columns import in_characters
 from whycopy.reports.explanation import cost_in_words
+from whycopy.reports.identity import Identity
 from whycopy.reports.terminal import printable
 
 Json = dict[str, Any]
@@ -112,7 +111,7 @@ def _fix(source: Source, preview: Preview) -> Json:
         for hunk in preview.hunks
     ]
     return {
-        "description": _message(f"`whycopy fold --only {preview.fold}` {all_folds()[preview.fold].summary}"),
+        "description": _message(f"`whycopy fold --only {preview.fold}` {preview.summary}"),
         "artifactChanges": [_file(source.path) | {"replacements": replacements}],
     }
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from whycopy.findings import Label
+from whycopy.base.findings import Label
 from whycopy.frontend.source import Source
 from whycopy.reports.terminal import paint, printable
 

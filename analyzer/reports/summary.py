@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from whycopy import wording
-from whycopy.causes import by_cause
-from whycopy.findings import FileReport, Finding, Footprint
+from whycopy.base import wording
+from whycopy.base.causes import by_cause
+from whycopy.base.findings import FileReport, Finding, Footprint
 
 _MOST_CAUSES = 5
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from whycopy.diagnosis.places import Places
-from whycopy.engines import Table
-from whycopy.engines.rules import OWN, Relation
+from whycopy.datalog.engines import Table
+from whycopy.datalog.rules import OWN, Relation
+from whycopy.facts.places import Places
 from whycopy.frontend.ir import Block, Region, Use
 from whycopy.frontend.program import Program
 from whycopy.reports.terminal import printable

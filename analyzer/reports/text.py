@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from whycopy import wording
-from whycopy.corpus import Share, summarize
-from whycopy.findings import FileReport
+from whycopy.base import wording
+from whycopy.base.findings import FileReport
+from whycopy.reports.shares import Share, summarize
 from whycopy.reports.summary import cause_lines, function_lines, summary
 from whycopy.reports.tables import table_lines
 from whycopy.reports.terminal import paint, printable

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from whycopy import wording
+from whycopy.base import wording
+from whycopy.base.findings import FileReport
+from whycopy.datalog.vocabulary import VERSION
 from whycopy.diagnosis.unknown import suggested_rule
-from whycopy.findings import FileReport
 from whycopy.reports.terminal import printable
-from whycopy.vocabulary import VERSION
 
 _MOST_LISTED = 8
 

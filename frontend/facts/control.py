@@ -1,10 +1,9 @@
-"""Block edges, dominance, cycles and loop bounds."""
+"""Block edges, dominance and cycles."""
 
 from collections.abc import Iterable, Iterator
 
 from whycopy.frontend.facts.registry import Row, relation
 from whycopy.frontend.ir import Block
-from whycopy.frontend.loops import ranges
 from whycopy.frontend.program import Program
 
 
@@ -43,21 +42,3 @@ def immediate_dominator(program: Program) -> Iterable[Row]:
 @relation
 def in_cycle(program: Program) -> Iterable[Row]:
     return ((block.id, head.id) for flow in program.control_flow.values() for block, head in flow.cycle_head.items())
-
-
-@relation
-def never_empty(program: Program) -> Iterable[Row]:
-    for op in program.named("scf.for", "scf.forall", "scf.parallel", "affine.for"):
-        bounds = ranges(op)
-        if bounds and all(lower is not None and upper is not None and lower < upper for lower, upper, _ in bounds):
-            yield (op.id,)
-
-
-@relation
-def at_most_one_trip(program: Program) -> Iterable[Row]:
-    for op in program.named("scf.for", "scf.forall", "scf.parallel", "affine.for"):
-        if all(
-            lower is not None and upper is not None and step is not None and lower + step >= upper
-            for lower, upper, step in ranges(op)
-        ):
-            yield (op.id,)

@@ -15,9 +15,9 @@ from tests.support.programs import program
 from tests.support.reading import COMMAND, ONE_COPY, invoke
 from whycopy.batch import isolation, runner
 from whycopy.batch.base import Failure, Limits, attempt
+from whycopy.batch.inputs import Exclusions, find_inputs
 from whycopy.batch.tasks import Analyze
 from whycopy.frontend.source import Source
-from whycopy.inputs import Exclusions, find_inputs
 from whycopy.reports.json_report import file_json
 
 

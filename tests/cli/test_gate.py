@@ -5,7 +5,7 @@ import pytest
 
 from tests.support.corpus import LOOP, NO_COPY, analyzed, write_files
 from tests.support.reading import FIXTURES, ONE_COPY, invoke, run
-from whycopy.baseline import BaselineError
+from whycopy.batch.baseline import BaselineError
 
 WRITE = "  %{0} = tensor.insert %v into %t[{1}] : tensor<4xf32>\n"
 

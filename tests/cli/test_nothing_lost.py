@@ -7,7 +7,7 @@ import time
 import pytest
 
 from tests.support.reading import COMMAND, FIXTURES, invoke, run
-from whycopy.files import read_source, replace_text
+from whycopy.batch.files import read_source, replace_text
 from whycopy.frontend.source import InputError
 
 TEXT = (FIXTURES / "running-sum.mlir").read_text()

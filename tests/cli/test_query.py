@@ -5,8 +5,8 @@ import pytest
 
 from tests.support.corpus import LOOP, NO_COPY, write_files
 from tests.support.reading import ONE_COPY, invoke
-from whycopy.engines import available_engines
-from whycopy.engines.rules import RuleError
+from whycopy.datalog.engines import available_engines
+from whycopy.datalog.rules import RuleError
 
 COPIED = """\
 .decl copied(use: Use, name: Name)

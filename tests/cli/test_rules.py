@@ -6,7 +6,7 @@ import pytest
 
 import whycopy
 from tests.support.reading import FIXTURES, decisions, invoke
-from whycopy.engines.rules import RuleError
+from whycopy.datalog.rules import RuleError
 
 SIGNAL = FIXTURES / "dialects/signal.mlir"
 RULES = FIXTURES / "dialects/signal.dl"

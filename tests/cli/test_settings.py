@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.corpus import LOOP, analyzed, write_files
 from tests.support.reading import FIXTURES, ONE_COPY, invoke, run
-from whycopy.settings import SettingsError
+from whycopy.cli.settings import SettingsError
 
 STRICT = 'fail-on = ["warning"]\n'
 

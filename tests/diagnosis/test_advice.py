@@ -9,7 +9,7 @@ from tests.support.compilers import compiler
 from tests.support.programs import program
 from tests.support.snippets import SCRATCH_TILE, SHARED_FILL, function
 from whycopy.diagnosis import advice
-from whycopy.folds import availability
+from whycopy.diagnosis import available_folds as availability
 
 BUFFERIZE = "--one-shot-bufferize=bufferize-function-boundaries"
 ELIMINATE = "--eliminate-empty-tensors"

@@ -7,7 +7,7 @@ import pytest
 import whycopy
 from tests.support.snippets import SCRATCH_TILE, SHARED_FILL, TILE_IN_PLACE, function
 from whycopy import Footprint
-from whycopy.folds import availability
+from whycopy.diagnosis import available_folds as availability
 from whycopy.reports.json_report import render_json
 from whycopy.reports.summary import before_and_after, summary
 from whycopy.reports.text import text_lines

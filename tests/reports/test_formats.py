@@ -7,7 +7,7 @@ import jsonschema
 from tests.support.corpus import MARKED, write_files
 from tests.support.programs import program
 from tests.support.reading import FIXTURES, ONE_COPY, invoke
-from whycopy.findings import CODES
+from whycopy.base.findings import CODES
 
 SCHEMA = FIXTURES.parent / "docs" / "report.schema.json"
 

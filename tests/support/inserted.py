@@ -5,9 +5,9 @@ import subprocess
 from typing import NamedTuple
 
 from tests.support.compilers import compiler
-from whycopy.analysis import analyze_sources
+from whycopy.analysis.analyze import analyze_sources
+from whycopy.base.options import Options
 from whycopy.frontend.source import Source
-from whycopy.options import Options
 
 BUFFERIZE = "--one-shot-bufferize=bufferize-function-boundaries allow-return-allocs-from-loops"
 OPTIONS = Options(model="llvm-22", allow_return_allocs_from_loops=True)

@@ -3,10 +3,10 @@
 import random
 from itertools import count
 
+from whycopy.arithmetic.loops import ranges
+from whycopy.facts.subsets import accessed_extents
 from whycopy.frontend import attributes
 from whycopy.frontend.facts.calls import callees
-from whycopy.frontend.facts.subsets import accessed_extents
-from whycopy.frontend.loops import ranges
 
 UNDEFINED = None
 LOOPS = ("scf.for", "affine.for", "scf.while", "scf.forall")

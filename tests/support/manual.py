@@ -6,7 +6,8 @@ from tempfile import TemporaryDirectory
 from tests.support.browser import chromium
 from tests.support.reading import FIXTURES, run
 from tests.support.transcripts import replayed
-from whycopy.engines.rules import documented_relations, load_rules
+from whycopy.datalog.library import load_rules
+from whycopy.datalog.rules import documented_relations
 
 DOCS = FIXTURES.parent / "docs"
 _INTRODUCTION = """\

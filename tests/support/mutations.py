@@ -5,8 +5,8 @@ import re
 
 import whycopy
 from tests.support.reading import FIXTURES
-from whycopy.findings import Problem
-from whycopy.frontend.facts import LOWERINGS, lower
+from whycopy.base.findings import Problem
+from whycopy.facts import LOWERINGS, lower
 from whycopy.frontend.parser import parse
 from whycopy.frontend.program import Program
 from whycopy.frontend.source import Source, decode

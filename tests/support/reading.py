@@ -7,13 +7,13 @@ from textwrap import dedent
 
 from typer.testing import CliRunner
 
+from whycopy.base.options import Options
 from whycopy.cli import app
-from whycopy.decisions import decide
+from whycopy.facts.solver import Solver
 from whycopy.frontend.parser import parse
 from whycopy.frontend.program import Program
 from whycopy.frontend.source import Source
-from whycopy.options import Options
-from whycopy.solver import Solver
+from whycopy.oneshot.decisions import decide
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 COMMAND = [sys.executable, "-m", "whycopy"]

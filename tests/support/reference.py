@@ -6,13 +6,13 @@ rules and the replay do to be fast is done here directly on the IR: order, loops
 
 from collections import defaultdict
 
-from whycopy.decisions import decide
+from whycopy.base.options import Heuristic
+from whycopy.facts.solver import Solver
 from whycopy.frontend.parser import parse
 from whycopy.frontend.program import Program
 from whycopy.frontend.source import Source
-from whycopy.options import Heuristic
-from whycopy.order import decision_order
-from whycopy.solver import Solver
+from whycopy.oneshot.decisions import decide
+from whycopy.oneshot.order import decision_order
 
 GIVEN = ["source", "is_origin", "undefined", "repetitive", "parallel", "subset_exempt", "elementwise"]
 

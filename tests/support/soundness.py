@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 from tests.support.interpreter import differ, observations
-from whycopy.analysis import Analysis
+from whycopy.analysis.analyze import Analysis
+from whycopy.base.options import Options
 from whycopy.frontend.parser import parse
 from whycopy.frontend.source import Source
-from whycopy.options import Options
 
 RUNS = 6
 

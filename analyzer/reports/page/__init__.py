@@ -14,15 +14,14 @@ from importlib.resources import files
 from string import Template
 from typing import Any
 
-from whycopy import wording
-from whycopy.corpus import summarize
-from whycopy.findings import CODES, FileReport, Finding, Span, Step
-from whycopy.folds import all_folds
-from whycopy.folds.previews import Preview
+from whycopy.base import wording
+from whycopy.base.findings import CODES, FileReport, Finding, Span, Step
+from whycopy.base.options import Options
+from whycopy.base.previews import Preview
 from whycopy.frontend.source import Source
-from whycopy.options import Options
 from whycopy.reports.explanation import cost_in_words
 from whycopy.reports.page.listing import Listing, shortened
+from whycopy.reports.shares import summarize
 from whycopy.reports.summary import before_and_after, combined
 from whycopy.reports.terminal import printable
 
@@ -122,7 +121,7 @@ def _finding(finding: Finding, listing: Listing) -> Json:
 def _fold(preview: Preview) -> Json:
     return {
         "name": preview.fold,
-        "summary": all_folds()[preview.fold].summary,
+        "summary": preview.summary,
         "outcome": before_and_after(preview.before, preview.after) if preview.hunks else printable(preview.remark),
         "hunks": [[hunk.line, hunk.removed, list(map(shortened, hunk.added))] for hunk in preview.hunks],
     }

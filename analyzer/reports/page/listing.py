@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable
 
-from whycopy.findings import Span
+from whycopy.base.findings import Span
 from whycopy.frontend.source import Source
 from whycopy.reports.terminal import printable
 

@@ -1,0 +1,113 @@
+"""From sources to reports, with many files in each run of the rules."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from whycopy.base.findings import Decision, FileReport, Finding, Problem
+from whycopy.base.options import Options
+from whycopy.base.timings import phase
+from whycopy.costs import footprint
+from whycopy.datalog.engines import Table
+from whycopy.diagnosis import advice, conflicts, implicit, prices, soundness, unknown, yields
+from whycopy.diagnosis.available_folds import solve_with_folds, with_folds
+from whycopy.diagnosis.paths import AliasForest
+from whycopy.facts.places import Places
+from whycopy.facts.solver import Solver
+from whycopy.frontend.ir import Chunk
+from whycopy.frontend.parser import parse
+from whycopy.frontend.program import Program
+from whycopy.frontend.source import Source
+from whycopy.oneshot import audit
+from whycopy.oneshot.decisions import Decisions, decide
+
+# Enough text to hide an engine's start, and little enough to keep memory flat.
+_BATCH_CHARACTERS = 1 << 20
+_AFTER_DECISIONS = [*footprint.RELATIONS, *implicit.RELATIONS, *yields.RELATIONS]
+
+
+class Analysis:
+    """The decisions and findings of some chunks."""
+
+    def __init__(self, chunks: Sequence[Chunk], options: Options) -> None:
+        with phase("facts"):
+            self.program = Program(chunks)
+        self.places = Places(self.program)
+        self.decisions = decide(
+            Solver(self.program, options),
+            [*conflicts.RELATIONS, *prices.RELATIONS, *unknown.RELATIONS, footprint.TRIGGER, audit.TRIGGER],
+        )
+        wanted = _AFTER_DECISIONS if footprint.may_cost(self.decisions) else []
+        self.tables = defaultdict(list, solve_with_folds(self.decisions, wanted))
+        self.findings = _diagnose(self.decisions, self.tables, self.places)
+        self.footprints = footprint.tally(self.decisions, self.tables, self.places)
+
+    def add_to(self, reports: dict[Source, FileReport]) -> None:
+        out_of_place = self.decisions.replay.out_of_place
+        for op in dict.fromkeys(use.op for use in self.program.tensor_uses):
+            source = self.places.source(op)
+            bits = tuple(use.id not in out_of_place if use.value.type.kind == "tensor" else None for use in op.operands)
+            reports[source].operations.append(Decision(op.name, *source.position(op.name_start), bits))
+        for entity, finding in self.findings:
+            reports[self.program.chunk_of(entity).source].findings.append(finding)
+        for function, found in self.footprints.items():
+            reports[self.places.source(function)].functions.append(found)
+        for report in reports.values():
+            report.functions.sort(key=lambda function: function.line)
+            report.operations.sort(key=lambda op: (op.line, op.column))
+            report.findings.sort(key=lambda finding: (finding.span, finding.code))
+
+
+def _diagnose(decisions: Decisions, tables: dict[str, Table], places: Places) -> list[tuple[int, Finding]]:
+    """Every finding, with the id of the thing that it is about."""
+    replay = decisions.replay
+    costs = prices.Costs(decisions, places)
+    stories = conflicts.Conflicts(decisions, places, costs, AliasForest(decisions))
+    refusals = {use: stories.out_of_place(conflict) for use, conflict in sorted(replay.out_of_place.items())}
+    found = [*refusals.items(), *((conflict.use, stories.unavoidable(conflict)) for conflict in replay.unavoidable)]
+    found += [
+        (op, replace(finding, help=advice.for_unknown_op(finding.op, finding.help)))
+        for op, finding in unknown.unknown_findings(decisions, places)
+    ]
+    found += implicit.ImplicitCopies(tables, places, costs, refusals).findings()
+    found += yields.yield_findings(decisions, tables, places, costs, refusals)
+    if audited := audit.audit(decisions, conflicts.RELATIONS):
+        found += soundness.soundness_findings(decisions, audited, places, costs, refusals)
+    return with_folds(found, tables, places)
+
+
+def parse_into(source: Source, report: FileReport, options: Options) -> list[Chunk]:
+    with phase("parse"):
+        chunks, errors = parse(source, split=options.split_input_file)
+    report.problems += [Problem(error.line, error.column, error.cause) for error in errors]
+    return chunks
+
+
+def _has_calls(chunk: Chunk) -> bool:
+    return chunk.source.text.find("call", chunk.body.start, chunk.body.end) >= 0
+
+
+def analyze_sources(sources: Iterable[Source], options: Options) -> Iterator[FileReport]:
+    """One report for each source, in order."""
+    for batch in _batches(sources):
+        reports = {source: FileReport(path=source.path) for source in batch}
+        chunks = [chunk for source, report in reports.items() for chunk in parse_into(source, report, options)]
+        # Calls may take a second round, which the other chunks need not share.
+        for with_calls in (False, True):
+            if alike := [chunk for chunk in chunks if _has_calls(chunk) == with_calls]:
+                Analysis(alike, options).add_to(reports)
+        yield from reports.values()
+
+
+def _batches(sources: Iterable[Source]) -> Iterator[list[Source]]:
+    batch, size = [], 0
+    for source in sources:
+        batch.append(source)
+        size += len(source.text)
+        if size >= _BATCH_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

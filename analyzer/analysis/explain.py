@@ -1,0 +1,59 @@
+"""What `explain` shows: all findings by cause, or those of one line."""
+
+from __future__ import annotations
+
+from whycopy.analysis.analyze import Analysis, parse_into
+from whycopy.base.causes import by_cause
+from whycopy.base.findings import FileReport, Finding
+from whycopy.base.options import Options
+from whycopy.diagnosis.implicit import identical_view_findings
+from whycopy.diagnosis.in_place import in_place_findings
+from whycopy.frontend.ir import Operation
+from whycopy.frontend.program import Program
+from whycopy.frontend.source import Source
+from whycopy.reports.explanation import Explanation
+
+
+def explain_source(source: Source, line: int | None, options: Options) -> Explanation:
+    report = FileReport(path=source.path)
+    explanation = Explanation(source=source, report=report, line=line)
+    chunks = parse_into(source, report, options)
+    if line is not None and not 1 <= line <= source.line_count:
+        raise ValueError(f"{source.path} has no line {line}: its lines are 1 to {source.line_count}")
+    if chunks:
+        analysis = Analysis(chunks, options)
+        analysis.add_to({source: report})
+        explanation.groups = (
+            by_cause(report.findings) if line is None else [[each] for each in _at(analysis, report, source, line)]
+        )
+    return explanation
+
+
+def _at(analysis: Analysis, report: FileReport, source: Source, line: int) -> list[Finding]:
+    operations = _operations_at(analysis.program, source, line)
+    spans = {
+        *map(analysis.places.span, operations),
+        *(analysis.places.span(use) for op in operations for use in op.operands),
+    }
+
+    def involved(finding: Finding, roles: tuple[str, ...]) -> bool:
+        return any(label.role in roles and (label.span in spans or label.span.line == line) for label in finding.labels)
+
+    found = [each for each in report.findings if each.span in spans or involved(each, ("write", "operand"))]
+    found += in_place_findings(analysis.decisions, analysis.places, operations)
+    found += identical_view_findings(analysis.tables, analysis.places, operations)
+    found.sort(key=lambda each: (each.severity == "note", each.code == "fold-available"))
+    # A line that writes nothing may still be why another write is out of place.
+    return found or [each for each in report.findings if involved(each, ("read", "definition", "source", "loop"))]
+
+
+def _operations_at(program: Program, source: Source, line: int) -> list[Operation]:
+    """The operations that have some of their own text, outside their regions, on the line."""
+    start, end = source.line_span(line)
+    return [
+        op
+        for op in program.operations
+        if op.start <= end
+        and start < op.end
+        and not any(region.start < start and end < region.end for region in op.regions)
+    ]

@@ -1,0 +1,1 @@
+"""Index arithmetic: linear forms, loop bounds, and the questions that go to isl."""

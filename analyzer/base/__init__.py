@@ -1,0 +1,1 @@
+"""What every other folder shares: options, findings, wording, timings and the cache."""

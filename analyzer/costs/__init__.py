@@ -1,0 +1,1 @@
+"""What the decisions cost: allocations, copies, live ranges and the peak."""

@@ -1,0 +1,44 @@
+"""Questions to the rules about one program."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Sequence
+from copy import copy
+from typing import Any
+
+from whycopy.base.options import Options
+from whycopy.base.timings import phase
+from whycopy.datalog.engines import Table, select_engine
+from whycopy.datalog.rules import Rules
+from whycopy.datalog.vocabulary import rule_set
+from whycopy.facts import LOWERINGS, lower
+from whycopy.frontend.program import Program
+
+
+class Solver:
+    def __init__(self, program: Program, options: Options, rules: Rules | None = None) -> None:
+        self.program = program
+        self.options = options
+        self.rules = rules or rule_set(options)
+        self._engine = select_engine(options.engine)
+        self._facts: dict[str, Table] = {
+            "model": [(str(options.model),)],
+            "function_boundaries": [()] if options.function_boundaries else [],
+            "distinct_arguments": [()] if options.distinct_arguments else [],
+        }
+
+    def without(self, files: Collection[str]) -> Solver:
+        """A solver over the same facts that leaves out the rules in these files."""
+        narrowed = copy(self)
+        narrowed.rules = self.rules.without(files)
+        return narrowed
+
+    def solve(self, outputs: Sequence[str], **given: Iterable[tuple[Any, ...]]) -> dict[str, Table]:
+        """The sorted rows of `outputs`, from the program's facts and those `given`. Sorting makes all engines agree."""
+        for relation in self.rules.needed_for(outputs):
+            if relation.name in LOWERINGS and relation.name not in self._facts:
+                with phase("facts"):
+                    self._facts[relation.name] = lower(self.program, relation.name)
+        facts = self._facts | {name: list(rows) for name, rows in given.items()}
+        with phase("engine"):
+            return {name: sorted(rows) for name, rows in self._engine.solve(self.rules, facts, outputs).items()}

@@ -1,0 +1,117 @@
+"""An LLVM model's decisions, held against the hazards of `precise`: the needless copies and the missing ones."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+
+from whycopy.base.options import Model
+from whycopy.base.timings import phase
+from whycopy.datalog.engines import Table
+from whycopy.facts.subsets import accessed_extents
+from whycopy.frontend.ir import Use
+from whycopy.frontend.program import Program
+from whycopy.oneshot import overlaps, replay
+from whycopy.oneshot.decisions import Decisions
+from whycopy.oneshot.replay import AliasClasses, Conflict, Replay
+
+TRIGGER = "subtle"
+"""What `audit` needs from the run of the rules that made the decisions."""
+
+# Enough witnesses to find a real one among those that only share a class, and few enough to stay linear.
+_MOST_WITNESSES = 8
+
+
+class _Imposed(Replay):
+    """The classes that the given decisions make, whatever conflicts they hold."""
+
+    def __init__(self, program: Program, tables: dict[str, Table], out_of_place: dict[int, Conflict]) -> None:
+        AliasClasses.__init__(self, program, tables)
+        self.out_of_place, self.unavoidable = out_of_place, []
+        for use in program.tensor_uses:
+            if use.id not in out_of_place:
+                self.put_in_place(use, regardless=True)
+
+
+@dataclass
+class Audit:
+    precise: Decisions
+    """The LLVM model's decisions, with the relations of `precise`."""
+    unsafe: list[Conflict] = field(default_factory=list)
+    """The conflicts that in-place writes are left with."""
+    assumed: set[int] = field(default_factory=set)
+    """The operands of which it is only assumed that they are read or written."""
+    foreign: set[int] = field(default_factory=set)
+    needless: list[int] = field(default_factory=list)
+    """The out-of-place operands that could all be in place."""
+
+
+def audit(decisions: Decisions, also: Sequence[str] = ()) -> Audit | None:
+    """None if the models cannot differ on this program. The relations `also` are kept in `precise`."""
+    program, refused = decisions.program, decisions.replay.out_of_place
+    if decisions.solver.options.model == Model.PRECISE or not (decisions.tables[TRIGGER] or _touches_part(decisions)):
+        return None
+    given = decisions.facts | {"model": [(str(Model.PRECISE),)]}
+    wanted = list(dict.fromkeys([*replay.RELATIONS, *overlaps.RELATIONS, *also]))
+
+    def impose() -> tuple[Decisions, list[Conflict]]:
+        tables = decisions.solver.solve(wanted, **given)
+        with phase("replay"):
+            classes = _Imposed(program, tables, refused)
+            return Decisions(decisions.solver, classes, tables), list(_violations(program, classes, tables))
+
+    precise, suspects = impose()
+    contested = [conflict.write for conflict in (*suspects, *refused.values())]
+    if apart := overlaps.apart_pairs(program, precise.tables, precise.replay.hazards, contested):
+        given["apart"] = apart
+        precise, suspects = impose()
+    result = Audit(precise)
+
+    rejected = {conflict.write for conflict in decisions.replay.unavoidable}
+    if suspects := [conflict for conflict in suspects if conflict.write not in rejected]:
+        pairs = {(conflict.write, conflict.other_side) for conflict in suspects}
+        tables = decisions.solver.solve(["confirmed", "assumed_access", "foreign"], suspect=pairs, **given)
+        confirmed = set(tables["confirmed"])
+        result.unsafe = [conflict for conflict in suspects if (conflict.write, conflict.other_side) in confirmed]
+        result.assumed = {use for (use,) in tables["assumed_access"]}
+        result.foreign = {op for (op,) in tables["foreign"]}
+    with phase("replay"):
+        classes = precise.replay
+        result.needless = [
+            use.id
+            for use in map(program.use, refused)
+            if not (classes.may_hide_conflict(use) or classes.put_in_place(use))
+        ]
+    return result
+
+
+def _touches_part(decisions: Decisions) -> bool:
+    """Whether arithmetic could matter: something conflicts, and some operand is accessed only in part."""
+    return bool(decisions.replay.out_of_place) and any(map(accessed_extents, decisions.program.tensor_uses))
+
+
+def _violations(program: Program, classes: Replay, tables: dict[str, Table]) -> Iterator[Conflict]:
+    def conflict(code: str, write: int, other: int, value: int) -> Conflict:
+        return Conflict(write, code, write, value, other, value)
+
+    seen: Counter[int] = Counter()
+    for owner, hazards in classes.hazards.items():
+        if owner in classes.out_of_place:
+            continue
+        entity = program.entity(owner)
+        value = entity.value.id if isinstance(entity, Use) else owner
+        for hazard in hazards:
+            for write in islice(classes.writes_sharing(value, hazard.first, hazard.last), _MOST_WITNESSES):
+                seen[write] += 1
+                if seen[write] <= _MOST_WITNESSES:
+                    yield Conflict(write, "read-after-write", write, value, hazard.group, value, hazard)
+    unknown = {use for use, _ in tables["unknown_use"]}
+    for (value,) in tables["read_only"]:
+        # That an unknown operation may write what it yields, or what it is given, says nothing new.
+        known = (write for write in islice(classes.writes_sharing(value), _MOST_WITNESSES) if write not in unknown)
+        yield from (conflict("not-writable", write, value, value) for write in known)
+    for write, origin, _ in tables["parallel_write"]:
+        if write not in classes.out_of_place and (read := classes.read_sharing(program.use(write).value.id)):
+            yield conflict("parallel-region", write, read, origin)

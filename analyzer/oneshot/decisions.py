@@ -1,0 +1,70 @@
+"""From a program to its in-place decisions."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from whycopy.base.options import Heuristic, Model
+from whycopy.base.timings import phase
+from whycopy.datalog.engines import Table
+from whycopy.facts.solver import Solver
+from whycopy.frontend.facts.calls import callees
+from whycopy.frontend.program import Program
+from whycopy.oneshot import order, overlaps, replay
+
+
+@dataclass
+class Decisions:
+    solver: Solver
+    replay: replay.Replay
+    tables: dict[str, Table]
+    apart: Table = field(default_factory=list)
+
+    @property
+    def program(self) -> Program:
+        return self.solver.program
+
+    @property
+    def facts(self) -> dict[str, Table]:
+        return {"out_of_place": [(use,) for use in self.replay.out_of_place], "apart": self.apart}
+
+    def solve(self, outputs: Sequence[str], **given: Table) -> dict[str, Table]:
+        """Relations that depend on the decisions."""
+        return self.solver.solve(outputs, **self.facts, **given)
+
+
+def decide(solver: Solver, also: Sequence[str] = ()) -> Decisions:
+    """Decide all functions at once, and keep the relations `also` from the same run of the rules."""
+    if solver.options.model != Model.PRECISE:
+        return _decide(solver, also, [])
+    # Slices are compared only where something conflicts without that.
+    rough = _decide(solver, [*also, *overlaps.RELATIONS], [])
+    conflicts = [*rough.replay.out_of_place.values(), *rough.replay.unavoidable]
+    apart = overlaps.apart_pairs(solver.program, rough.tables, rough.replay.hazards, [each.write for each in conflicts])
+    return _decide(solver, also, apart) if apart else rough
+
+
+def _decide(solver: Solver, also: Sequence[str], apart: Table) -> Decisions:
+    """A call's behaviour depends on the decisions in its callee. The first round assumes that all of those are in
+    place, and each further round assumes the outcome of the last. Every round settles at least one more level of the
+    call graph, and in practice two settle all.
+    """
+    program, heuristic = solver.program, Heuristic(solver.options.heuristic)
+    wanted = list(dict.fromkeys([*replay.RELATIONS, *order.RELATIONS.get(heuristic, ()), *also]))
+    called = (
+        {callee for _, callee in program.derived(callees).values()} if solver.options.function_boundaries else set()
+    )
+    assumed: set[int] = set()
+    while True:
+        tables = solver.solve(wanted, out_of_place=[(use,) for use in sorted(assumed)], apart=apart)
+        with phase("replay"):
+            outcome = replay.Replay(program, tables, order.decision_order(program, heuristic, tables))
+        refused = sorted(outcome.out_of_place)
+        in_callees = {
+            use for op in called for use in refused[bisect_left(refused, op.id) : bisect_left(refused, op.last + 1)]
+        }
+        if in_callees == assumed:
+            return Decisions(solver, outcome, tables, apart)
+        assumed = in_callees
