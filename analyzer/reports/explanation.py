@@ -15,7 +15,7 @@ from whycopy.reports.terminal import paint, printable
 
 _WIDTH = 112
 _MOST_LINES = 40
-_PEAK_NOTE = "A peak is what a function's own allocations would hold at once if each were freed after its last use."
+_PEAK_NOTE = "The peak is the most that a function's own buffers hold at once, if each is freed after its last use."
 
 
 @dataclass(kw_only=True)
@@ -63,7 +63,7 @@ def render_group(source: Source, group: Sequence[Finding], colour: bool = False)
             headline = group_headline(group)
             facts.append(("shown", shown.message))
             if all(label.span != cause.span for label in labels):
-                labels.append(Label("source", cause.span, "the cause that they share"))
+                labels.append(Label("source", cause.span, "all of them have this cause"))
     facts += [(name, text) for name, text in (("source", shown.origin), ("dump", shown.dump)) if text]
     if shown.alias_path:
         facts.append(("alias path", _path(shown.alias_path)))

@@ -34,7 +34,7 @@ def group_headline(group: Sequence[Finding]) -> str:
     code, cause = group[0].code, group[0].cause
     assert cause is not None
     if code in ("read-after-write", "not-writable", "parallel-region"):
-        what = "operands are out of place over"
+        what = "operands are out of place because of"
     else:
         what = "implicit copies come from" if code == "implicit-copy" else "findings come from"
     price = f": {totals(group)}" if any(finding.cost for finding in group) else ""
@@ -54,7 +54,7 @@ def cause_lines(reports: Sequence[FileReport]) -> Iterator[str]:
         assert group[0].cause is not None
         yield f"{path}:{group[0].cause.span.line}: {group_headline(group)}"
     if len(shared) > _MOST_CAUSES:
-        yield f"`whycopy explain` shows these and {wording.counted(len(shared) - _MOST_CAUSES, 'more shared cause')}"
+        yield f"`whycopy explain` shows these causes and {len(shared) - _MOST_CAUSES:,} more"
 
 
 def combined(functions: Sequence[Footprint]) -> Footprint:

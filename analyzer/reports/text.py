@@ -43,7 +43,7 @@ def _last_line(reports: Sequence[FileReport], colour: bool) -> str:
 
 def _tables(reports: Sequence[FileReport]) -> Iterator[str]:
     found = summarize(reports)
-    titled = {"cause": found.by_cause, "op": found.by_op, "file": found.by_file, "fold that ends them": found.by_fold}
+    titled = {"cause": found.by_cause, "op": found.by_op, "file": found.by_file, "fold that helps": found.by_fold}
     for title, shares in titled.items():
         if shares:
             rows = [_row(share.name, [share]) for share in shares[:_MOST_ROWS]]

@@ -30,12 +30,12 @@ def unknown_op_lines(reports: Sequence[FileReport]) -> Iterator[str]:
     ranked = sorted(rules, key=lambda name: (-refused[name], -times[name], name))
     width = max(len(rules[name]) for name in ranked[:_MOST_LISTED])
     yield ""
-    yield "These unknown ops matter most. Check each line against what the op does, save them, and pass --rules FILE:"
+    yield "whycopy does not know these ops. Correct its guesses below, save them in a file, and pass --rules FILE:"
     yield f"    vocabulary({VERSION})."
     for name in ranked[:_MOST_LISTED]:
         remark = f"{wording.counted(times[name], 'time')}, {wording.counted(refused[name], 'operand')} out of place"
         yield printable(f"    {rules[name]:<{width}}  // {remark}")
     if len(ranked) > _MOST_LISTED:
         yield f"    // and {len(ranked) - _MOST_LISTED:,} more"
-    yield "Their custom syntax is read by its looks; `--mlir-print-op-generic` output always reads exactly."
+    yield "Their operands are guessed from the text, unless you print them with `--mlir-print-op-generic`."
     yield ""

@@ -42,7 +42,8 @@ def test_text_ends_with_shared_causes_functions_and_totals():
     assert [line.split(": ")[1] for line in lines[:3]] == ["warning[implicit-copy]", *["warning[read-after-write]"] * 2]
     assert lines[3:] == [
         "",
-        ":9: 2 operands are out of place over `%z`, the result of `linalg.fill`: 2 copies (32 B), 2 allocations (32 B)",
+        ":9: 2 operands are out of place because of `%z`, the result of `linalg.fill`: "
+        "2 copies (32 B), 2 allocations (32 B)",
         ":1: @tile: 1 copy (16 B), 1 allocation (16 B), peak 16 B at line 2",
         ":7: @fill: 2 copies (32 B), 3 allocations (48 B), peak 48 B at line 11",
         "1 file: 2 of 11 tensor operands out of place; 3 copies (48 B), 4 allocations (64 B)",
@@ -72,7 +73,7 @@ def test_json_has_functions_and_causes():
 def test_explain_opens_with_the_costliest_cause_and_ends_with_the_functions():
     parts = str(whycopy.explain(BOTH)).split("\n\n")
     assert parts[0].endswith("2 causes follow, the costliest first.")
-    assert parts[1].startswith("warning[read-after-write]: 2 operands are out of place over `%z`")
+    assert parts[1].startswith("warning[read-after-write]: 2 operands are out of place because of `%z`")
     assert parts[2].startswith("warning[implicit-copy]")
     assert [line.split(": ")[1] for line in parts[3].splitlines()] == ["@tile", "@fill"]
 

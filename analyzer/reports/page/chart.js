@@ -10,7 +10,7 @@ function showTotals(total, findings) {
     ["Copies", total.copies, atLeast + size(total.copied_bytes)],
     ["Allocations", total.allocations, atLeast + size(total.allocated_bytes)],
     ["Findings", findings.length, counted(errors, "error")],
-    ["Copies that a fold ends", curable, ""],
+    ["Copies that a fold removes", curable, ""],
   ];
   byId("totals").append(...tiles.map(([title, number, remark]) =>
     element("div", {},
@@ -33,14 +33,14 @@ function showChart({ shares, codes }, shortPath, narrow) {
         element("span", { class: "quiet" }, counted(share.copies, "copy", "copies")));
     });
     const remark = group.length > MOST_BARS ? `and ${grouped(group.length - MOST_BARS)} more`
-      : group.length ? "" : field === "fold" ? "No fold ends a copy here." : "No finding costs anything.";
+      : group.length ? "" : field === "fold" ? "No fold removes a copy here." : "No finding costs anything.";
     byId("chart").replaceChildren(...bars, remark && element("p", { class: "quiet" }, remark));
   }
   byId("groupings").append(...choiceButtons([
     ["cause", () => draw("code", shares.by_cause)],
     ["operation", () => draw("op", shares.by_op)],
     ["file", () => draw("path", shares.by_file)],
-    ["fold that ends them", () => draw("fold", shares.by_fold)],
+    ["fold that helps", () => draw("fold", shares.by_fold)],
   ]));
   draw("code", shares.by_cause);
 }
