@@ -16,7 +16,7 @@ from typing import Annotated
 import msgspec
 
 from whycopy.base.findings import FileReport
-from whycopy.batch.files import write_file
+from whycopy.base.writing import write_file
 from whycopy.reports.identity import Identity
 
 VERSION = 1
@@ -115,4 +115,4 @@ class Baseline:
             if known and (name == "<stdin>" or (self._path.parent / name).exists())
         ]
         head = f'{{"format": "{_FORMAT}", "version": {VERSION}, "files": {{\n'
-        write_file(self._path, head + ",\n".join(files) + "\n}}\n")
+        write_file(self._path, [(head + ",\n".join(files) + "\n}}\n").encode()])

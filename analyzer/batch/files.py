@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import contextlib
 import errno
 import os
-import shutil
-import stat
 import sys
-from collections.abc import Callable
 from pathlib import Path
 from typing import BinaryIO
 
+from whycopy.base.writing import write_file
 from whycopy.frontend import limits
 from whycopy.frontend.source import InputError, Source, decode, encode_in_pieces
 
@@ -65,38 +62,9 @@ def replace_text(source: Source, text: str) -> None:
             raise _error(source.path, "the file changed while it was being folded, so it is left as it is")
 
     try:
-        write_file(Path(source.path), text, check_unchanged)
+        write_file(Path(source.path), encode_in_pieces(text), last_check=check_unchanged)
     except OSError as error:
         raise _error(source.path, f"cannot write this file, which is left as it is: {error.strerror}") from None
-
-
-def write_file(path: Path, text: str, last_check: Callable[[Path], None] | None = None) -> None:
-    """In one step, through any symbolic link, and keeping the mode and owner of a file that is there."""
-    target = Path(os.path.realpath(path))
-    # The name is known before the file exists, so that no interruption can leave it behind.
-    temporary = target.with_name(f".whycopy-{os.urandom(8).hex()}")
-    try:
-        status = target.stat() if target.exists() else None
-        if status and not stat.S_ISREG(status.st_mode):
-            raise OSError(errno.EINVAL, "it is not a regular file")
-        if status and not os.access(target, os.W_OK):
-            raise OSError(errno.EACCES, "it is read-only")
-        with open(temporary, "xb", opener=lambda path, flags: os.open(path, flags, 0o600 if status else 0o666)) as file:
-            file.writelines(encode_in_pieces(text))
-            file.flush()
-            os.fsync(file.fileno())
-        if status:
-            with contextlib.suppress(PermissionError):
-                os.chown(temporary, status.st_uid, status.st_gid)
-            shutil.copymode(target, temporary)
-        if last_check:
-            last_check(target)
-        os.replace(temporary, target)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from error
-    finally:
-        with contextlib.suppress(OSError):
-            temporary.unlink()
 
 
 def _holds(path: Path, text: str) -> bool:

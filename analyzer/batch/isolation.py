@@ -1,7 +1,14 @@
 """Runs an order in a child process, which can be stopped, capped and lost without harm to its parent.
 
-`carry_out` is all that an executor is ever given, be it local threads or a Dask cluster. The children are plain
-subprocesses, since a Dask worker is a daemon and may have none from `multiprocessing`.
+`carry_out` is all that an executor is ever given, be it local threads or a Dask cluster.
+
+The children are plain subprocesses, because a pool that is built on `multiprocessing`, as Pebble and
+`ProcessPoolExecutor` are, cannot keep the limits:
+
+- A Dask worker is a daemon, and there such a pool fails with "daemonic processes are not allowed to have children".
+- At a timeout Pebble ends only its own worker, and the Soufflé that the worker started runs on. Here a child leads a
+  process group, which is ended whole.
+- Neither caps memory. A child whose memory is full has to be watched and ended from outside.
 """
 
 from __future__ import annotations

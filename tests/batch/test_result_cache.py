@@ -26,7 +26,7 @@ def run(here, monkeypatch):
 
 
 def entries(folder):
-    return [path for path in folder.iterdir() if path.name != "swept"]
+    return [path for path in folder.iterdir() if path.stem != "swept"]
 
 
 @pytest.mark.parametrize(
