@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-import contextlib
-import hashlib
-import json
-import os
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-from whycopy.base.cache import cache_path
-from whycopy.datalog.rules import RULES_FOLDER, Clause, Column, Relation, Rules
+from whycopy.base.cache import Cache, digest
+from whycopy.datalog.rules import RULES_FOLDER, Rules
 
 
 def load_rules(extra_files: Sequence[Path] = ()) -> Rules:
@@ -35,22 +31,9 @@ def rules_digest() -> str:
     """Changes whenever the built-in rules or their translation do."""
     here = Path(__file__).parent
     sources = [*sorted(RULES_FOLDER.rglob("*.dl")), here / "datalog.lark", *sorted(here.glob("*.py"))]
-    return hashlib.sha256(b"\0".join(path.read_bytes() for path in sources)).hexdigest()[:24]
+    return digest(path.read_bytes() for path in sources)
 
 
 @cache
 def _builtin_rules() -> Rules:
-    stored = cache_path(f"rules-{rules_digest()}.json")
-    with contextlib.suppress(OSError, ValueError, TypeError):
-        types, listed = json.loads(stored.read_bytes())
-        relations = {}
-        for name, columns, doc, file, declaration, clauses in listed:
-            relations[name] = Relation(name, [Column(*each) for each in columns], doc, file, declaration)
-            relations[name].clauses = [Clause(*each) for each in clauses]
-        return Rules(types, relations, [])
-    rules = _load(_builtin_files())
-    with contextlib.suppress(OSError):
-        partial = stored.with_suffix(f".{os.getpid()}")
-        partial.write_text(json.dumps([rules.types, [list(vars(each).values()) for each in rules.relations.values()]]))
-        partial.replace(stored)
-    return rules
+    return Cache("rules", Rules).get_or_derive(rules_digest(), lambda: _load(_builtin_files()))

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from lark import Lark, Token, UnexpectedInput, UnexpectedToken
 
-from whycopy.base.cache import cache_path
+from whycopy.base.grammars import lalr_parser
 from whycopy.datalog.rules import OWN, RULES_FOLDER, RuleError
 
 Node = Any
@@ -40,7 +40,7 @@ class Statement(NamedTuple):
 @cache
 def _parser() -> Lark:
     grammar = files(__package__).joinpath("datalog.lark").read_text(encoding="utf-8")
-    return Lark(grammar, parser="lalr", propagate_positions=True, cache=str(cache_path("datalog.lalr")))
+    return lalr_parser(grammar, propagate_positions=True)
 
 
 def read_statements(path: Path, seen: set[Path]) -> list[Statement]:
