@@ -56,3 +56,9 @@ def mixed(op: Operation, names: tuple[str, ...], first_operand: int) -> list[lis
     """The static lists `names`, with each dynamic entry replaced by the next operand from `first_operand` on."""
     operands = iter(op.operands[first_operand:])
     return [[next(operands, size) if size == DYNAMIC else size for size in integers(op, name)] for name in names]
+
+
+def slice_lists(op: Operation) -> list[list[int | Use]]:
+    """The offsets, sizes and strides of an extraction, an insertion or a subview."""
+    first = 2 if op.name.endswith("insert_slice") else 1
+    return mixed(op, ("static_offsets", "static_sizes", "static_strides"), first)

@@ -1,28 +1,52 @@
-"""Types, as far as the analysis and the costs need them."""
+"""Types, taken apart as far as the analysis needs, and put together again from their parts."""
 
 from __future__ import annotations
 
 import math
 import re
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
-_SHAPED = re.compile(r"(tensor|memref|vector)<(\*x|(?:(?:\d{1,19}|\?|\[\d{1,19}\])x)*+)(.+)>", re.DOTALL)
+Shape = tuple[int | None, ...]
+"""The size of each dimension, with None for a dynamic one."""
+
+_SIZE = r"\d{1,19}|\?|\[ ?\d{1,19} ?\]"
+_SHAPED = re.compile(rf"(tensor|memref|vector) ?< ?(\* ?x|(?:(?:{_SIZE}) ?x ?)*+)(.+)>", re.DOTALL)
 _NUMBER_TYPE = re.compile(r"(?:[su]?i|b?f|tf)(\d{1,8})(?:E\w+)?")
 _SCALAR = re.compile(rf"index|none|{_NUMBER_TYPE.pattern}")
 _MOST_SIZE_BITS = 512
-_BLANKS = re.compile(r"\s+|//[^\n]*")
+_STRING_OR_BLANKS = re.compile(r'("(?:[^"\\]++|\\.)*+")|(?:\s++|//[^\n]*+)++')
+_MEMORY_SPACE = re.compile(r'[\d"{]|#[\w.]*(?:space|storage_class|descriptor_type)\b', re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
 class Type:
+    """Get one from `parse_type` or `shaped_type`, or from another by a `with_` method.
+
+    The parts are MLIR text without aliases, and are empty where the type has none.
+    """
+
     text: str
-    """The spelling without aliases and white space, so equal types compare equal."""
-    kind: str = "other"
+    """The spelling without white space. Types are compared by it, but MLIR may not read it."""
+    spelling: str = field(compare=False)
+    """The text to write into a program."""
+    kind: str = field(default="other", compare=False)
     """`tensor`, `memref`, `vector` or `other`."""
-    shape: tuple[int | None, ...] | None = None
-    """None for a dynamic size, and for no shape at all. A scalable size is given by its minimum."""
-    element: str = ""
+    shape: Shape | None = field(default=None, compare=False)
+    """None for an unranked type, and for one without a shape. A scalable size is given by its minimum."""
+    element: str = field(default="", compare=False)
+    scalable: frozenset[int] = field(default=frozenset(), compare=False)
+    """The dimensions of a vector whose size is a multiple of `vscale`."""
+    encoding: str = field(default="", compare=False)
+    layout: str = field(default="", compare=False)
+    """A dialect's attribute that stands alone in a memref type counts as a layout, unless it is a known space."""
+    memory_space: str = field(default="", compare=False)
+
+    @property
+    def element_type(self) -> Type:
+        """The type itself, if it has no shape."""
+        return self if self.kind == "other" else parse_type(self.element)
 
     @property
     def static_shape(self) -> tuple[int, ...] | None:
@@ -40,21 +64,43 @@ class Type:
         for _ in range(3):
             if (shape := type.static_shape) is None:
                 return None
-            size, type = size * math.prod(shape), parse_type(type.element)
+            size, type = size * math.prod(shape), type.element_type
             if type.kind == "other":
                 element = _scalar_bytes(type.text)
                 return size * element if element and size.bit_length() < _MOST_SIZE_BITS else None
         return None
 
-    def with_element(self, element: str) -> Type:
-        if self.kind == "other":
-            return parse_type(element)
-        head, _, tail = self.text.partition(self.element)
-        return parse_type(head + element + tail)
+    def with_shape(self, shape: Iterable[int | None] | None) -> Type:
+        """The same type with other sizes. Whether an encoding or a layout still fits is for the caller to know."""
+        return _assembled(replace(self, shape=None if shape is None else tuple(shape)))
+
+    def with_element(self, element: Type) -> Type:
+        """The same shape of another element; `element` itself, if there is no shape."""
+        return element if self.kind == "other" else _assembled(replace(self, element=element.spelling))
 
 
-UNKNOWN = Type("?")
-INDEX = Type("index")
+UNKNOWN = Type("?", "?")
+INDEX = Type("index", "index")
+
+
+def shaped_type(kind: str, shape: Iterable[int | None] | None, element: Type) -> Type:
+    """A tensor, memref or vector type without an encoding, a layout or a memory space."""
+    return _assembled(Type("", "", kind, element=element.spelling)).with_shape(shape)
+
+
+def _assembled(parts: Type) -> Type:
+    """`parts` with the text that MLIR prints for them."""
+    if parts.kind == "other":
+        raise ValueError(f"{parts.spelling} has no shape")
+    sizes = ["*"] if parts.shape is None else ["?" if size is None else str(size) for size in parts.shape]
+    sizes = [f"[{size}]" if dimension in parts.scalable else size for dimension, size in enumerate(sizes)]
+    parameters = filter(None, ("x".join([*sizes, parts.element]), parts.encoding, parts.layout, parts.memory_space))
+    spelling = f"{parts.kind}<{', '.join(parameters)}>"
+    return replace(parts, text=_without_blanks(spelling), spelling=spelling)
+
+
+def _without_blanks(spelling: str) -> str:
+    return _STRING_OR_BLANKS.sub(r"\1", spelling)
 
 
 def is_scalar_name(word: str) -> bool:
@@ -72,14 +118,23 @@ def _scalar_bytes(name: str) -> int | None:
 
 
 @lru_cache(maxsize=4096)
-def parse_type(spelling: str) -> Type:
-    text = _BLANKS.sub("", spelling)
-    shaped = _SHAPED.fullmatch(text)
+def parse_type(written: str) -> Type:
+    """The type that `written` spells, whose aliases must be expanded already."""
+    spelling = _STRING_OR_BLANKS.sub(lambda found: found[1] or " ", written).strip()
+    shaped = _SHAPED.fullmatch(spelling)
     if not shaped:
-        return Type(text)
-    kind, sizes, rest = shaped.groups()
-    shape = tuple(None if size == "?" else int(size.strip("[]")) for size in sizes.split("x")[:-1] if size != "*")
-    return Type(text, kind, None if sizes == "*x" else shape, split_commas(rest)[0])
+        return Type(_without_blanks(spelling), spelling)
+    kind, listed, rest = shaped.groups()
+    sizes = re.findall(_SIZE, listed)
+    shape = None if "*" in listed else tuple(None if size == "?" else int(size.strip("[ ]")) for size in sizes)
+    scalable = frozenset(dimension for dimension, size in enumerate(sizes) if size.startswith("["))
+    element, *parameters = split_commas(rest)
+    parts = Type("", "", kind, shape, element, scalable)
+    if kind != "memref":
+        return _assembled(replace(parts, encoding=", ".join(parameters)))
+    is_space = shape is None or (len(parameters) == 1 and _MEMORY_SPACE.match(parameters[0]))
+    layout = parameters.pop(0) if parameters and not is_space else ""
+    return _assembled(replace(parts, layout=layout, memory_space=", ".join(parameters)))
 
 
 def split_commas(text: str) -> list[str]:

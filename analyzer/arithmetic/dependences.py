@@ -4,12 +4,14 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from itertools import product
 from typing import NamedTuple
 
+from whycopy.arithmetic.conditions import Condition, at_most, less, same
+from whycopy.arithmetic.iterations import Iteration, Question
 from whycopy.arithmetic.linear import ZERO, Forms, Linear
-from whycopy.arithmetic.presburger import Condition, Iteration, Question, at_most, less, same, slice_lists
 from whycopy.frontend import attributes
 from whycopy.frontend.affine_map import affine_map
 from whycopy.frontend.ir import Operation, Use, Value
 from whycopy.frontend.program import Program
+from whycopy.frontend.types import shaped_type
 
 _MAPPED = ("affine.load", "affine.store", "affine.vector_load", "affine.vector_store")
 _INDEXED = ("memref.load", "memref.store", "memref.atomic_rmw", "vector.load", "vector.store")
@@ -83,7 +85,7 @@ def _subscripts(question: Question, iteration: Iteration, use: Use, conditions: 
         return element
     vector = (op.results[0] if op.results else op.operands[0].value).type
     length = vector.static_shape[0] if vector.static_shape else 0
-    if not element or vector.text != f"vector<{length}x{use.value.type.element}>":
+    if not element or vector != shaped_type("vector", [length], use.value.type.element_type):
         return None
     (*row, column), lanes = element, Linear(length)
     # A vector that runs past the end of its row goes on in the next.
@@ -96,7 +98,7 @@ def _in_source(
     iteration: Iteration, subview: Operation, element: list[Linear] | None, conditions: list[Condition]
 ) -> list[Linear] | None:
     """The element of the subview's source that `element` of the subview is."""
-    offsets, sizes, strides = slice_lists(subview)
+    offsets, sizes, strides = attributes.slice_lists(subview)
     shape = subview.results[0].type.shape
     if shape is None or not len(offsets) == len(sizes) == len(strides):
         return None

@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-import ast
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple
 
 from whycopy.frontend import attributes
-from whycopy.frontend.affine_map import affine_map
+from whycopy.frontend.affine_map import Expression, Operator, affine_map
 from whycopy.frontend.ir import Operation, Use, Value
 from whycopy.frontend.program import Program
 
 # A sum of many unknowns is kept as one unknown, which bounds the cost of each step.
 _MOST_TERMS = 16
-_OPERATORS = {
-    "arith.addi": ast.Add(),
-    "arith.subi": ast.Sub(),
-    "arith.muli": ast.Mult(),
-    "arith.floordivsi": ast.FloorDiv(),
+_OPERATORS: dict[str, Operator] = {
+    "arith.addi": "+",
+    "arith.subi": "-",
+    "arith.muli": "*",
+    "arith.floordivsi": "floordiv",
 }
 _OTHER_ARITHMETIC = (
     *("affine.apply", "affine.linearize_index", "arith.select", "scf.if"),
@@ -47,6 +46,20 @@ ZERO, ONE = Linear(0), Linear(1)
 
 def unknown(name: Hashable) -> Linear:
     return Linear(0, frozenset({(name, 1)}))
+
+
+def combine(operator: Operator, left: Linear, right: Linear, floor: Callable[[Linear, int], Linear]) -> Linear | None:
+    """None for what Presburger arithmetic cannot express. `floor` divides by a positive constant."""
+    if operator in ("+", "-"):
+        return left.plus(right, 1 if operator == "+" else -1)
+    if operator == "*":
+        return left.times(right)
+    if right.terms or right.constant <= 0:
+        return None
+    if operator == "ceildiv":
+        return floor(left.plus(Linear(right.constant - 1)), right.constant)
+    quotient = floor(left, right.constant)
+    return left.plus(quotient, -right.constant) if operator == "mod" else quotient
 
 
 def constant_of(entry: int | Use) -> int | None:
@@ -122,38 +135,12 @@ class Forms:
             return None if dimension is None else self.size(op.operands[0].value, dimension)
         return self._combine(_OPERATORS[op.name], *inputs)
 
-    def expression(self, node: ast.expr, inputs: Sequence[Linear], depth: int = 0) -> Linear | None:
+    def expression(self, expression: Expression, inputs: Sequence[Linear]) -> Linear | None:
         """An affine expression at `inputs`. A quotient is an unknown of its own, the same for the same division."""
-        match node:
-            case _ if depth > 200:
-                return None
-            case ast.Constant(value=int(constant)):
-                return Linear(constant)
-            case ast.Name(id=name):
-                return inputs[int(name[1:])]
-            case ast.UnaryOp(op=ast.USub()):
-                operand = self.expression(node.operand, inputs, depth + 1)
-                return operand and ZERO.plus(operand, -1)
-            case ast.BinOp():
-                left, right = (self.expression(side, inputs, depth + 1) for side in (node.left, node.right))
-                return left and right and self._combine(node.op, left, right)
-        return None
+        return expression.evaluate(inputs, Linear, self._combine)
 
-    def _combine(self, operator: ast.operator, left: Linear, right: Linear) -> Linear | None:
-        match operator:
-            case ast.Add() | ast.Sub():
-                return left.plus(right, 1 if isinstance(operator, ast.Add) else -1)
-            case ast.Mult():
-                return left.times(right)
-            case _ if right.terms or right.constant <= 0:
-                return None
-            case ast.FloorDiv():
-                return self._quotient(left, right.constant)
-            case ast.MatMult():
-                return self._quotient(left.plus(Linear(right.constant - 1)), right.constant)
-            case ast.Mod():
-                return left.plus(self._quotient(left, right.constant), -right.constant)
-        return None
+    def _combine(self, operator: Operator, left: Linear, right: Linear) -> Linear | None:
+        return combine(operator, left, right, self._quotient)
 
     def _quotient(self, dividend: Linear, divisor: int) -> Linear:
         if all(factor % divisor == 0 for _, factor in dividend.terms):
@@ -172,7 +159,7 @@ class Forms:
         if op is not None and op.name == "tensor.empty":
             sizes = list(op.operands)
         elif op is not None and op.name == "tensor.extract_slice":
-            listed = attributes.mixed(op, ("static_offsets", "static_sizes"), 1)[1]
+            listed = attributes.slice_lists(op)[1]
             sizes = [size for size in listed if isinstance(size, Use)]
         dynamic = [index for index, size in enumerate(source.type.shape or ()) if size is None]
         if len(sizes) == len(dynamic):

@@ -1,37 +1,37 @@
-"""The bounds of counted loops, where they are constants."""
+"""The induction variables and bounds of counted loops."""
 
-import ast
 import math
 
 from whycopy.arithmetic.linear import constant_of
 from whycopy.frontend import attributes
 from whycopy.frontend.affine_map import affine_map
-from whycopy.frontend.ir import Operation
+from whycopy.frontend.ir import Operation, Use, Value
 
 Range = tuple[int | None, int | None, int | None]
 """A lower bound, an upper bound and a step."""
 
 
+def bounds(loop: Operation) -> list[tuple[int | Use, ...]]:
+    """The lower bound, upper bound and step of each induction variable of an `scf` loop."""
+    if loop.name == "scf.forall":
+        lists = attributes.mixed(loop, ("staticLowerBound", "staticUpperBound", "staticStep"), 0)
+        return list(zip(*lists, strict=False))
+    if loop.name == "scf.parallel":
+        groups = attributes.segments(loop)[:3]
+        return list(zip(*groups, strict=False)) if len(groups) == 3 else []
+    return [tuple(loop.operands[:3])] if loop.name == "scf.for" and len(loop.operands) >= 3 else []
+
+
+def inductions(op: Operation) -> list[Value]:
+    count = 1 if op.name == "affine.for" else len(bounds(op))
+    return op.regions[0].blocks[0].arguments[:count] if op.regions and op.regions[0].blocks else []
+
+
 def ranges(op: Operation) -> list[Range]:
-    """One range for each induction variable; none if `op` is no counted loop."""
-    if op.name == "scf.for" and len(op.operands) >= 3:
-        lower, upper, step = map(constant_of, op.operands[:3])
-        return [(lower, upper, step)]
+    """One range for each induction variable, with None for what is not constant; none if `op` is no counted loop."""
     if op.name == "affine.for":
         return [(_literal(op, "lowerBoundMap"), _literal(op, "upperBoundMap"), attributes.integer(op, "step"))]
-    if op.name == "scf.forall":
-        lists = attributes.mixed(op, ("staticLowerBound", "staticUpperBound", "staticStep"), 0)
-        return [
-            (constant_of(lower), constant_of(upper), constant_of(step))
-            for lower, upper, step in zip(*lists, strict=False)
-        ]
-    if op.name == "scf.parallel":
-        groups = attributes.segments(op)[:3]
-        return [
-            (constant_of(lower), constant_of(upper), constant_of(step))
-            for lower, upper, step in zip(*groups, strict=False)
-        ]
-    return []
+    return [(constant_of(lower), constant_of(upper), constant_of(step)) for lower, upper, step in bounds(op)]
 
 
 def trip_count(op: Operation) -> int | None:
@@ -47,9 +47,4 @@ def trip_count(op: Operation) -> int | None:
 
 def _literal(op: Operation, name: str) -> int | None:
     bound = affine_map(attributes.text(op, name))
-    match bound.results if bound else ():
-        case [ast.Constant(value=int(constant))]:
-            return constant
-        case [ast.UnaryOp(op=ast.USub(), operand=ast.Constant(value=int(constant)))]:
-            return -constant
-    return None
+    return bound.results[0].constant if bound and len(bound.results) == 1 else None

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import ast
 import re
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from whycopy.arithmetic.linear import Forms, constant_of, unknown
-from whycopy.arithmetic.presburger import slice_lists
 from whycopy.frontend import attributes
 from whycopy.frontend.affine_map import AffineMap, affine_map, affine_maps
 from whycopy.frontend.ir import Operation, Use
@@ -58,7 +56,7 @@ class Tiling(NamedTuple):
 
 def tiling(program: Program, op: Operation, slice: Operation, elementwise: Collection[str]) -> Tiling | None:
     """None if no slices of the operands give that slice. `elementwise` names the operations with identity maps."""
-    maps, extents = _indexing_maps(op, elementwise), list(zip(*slice_lists(slice), strict=False))
+    maps, extents = _indexing_maps(op, elementwise), list(zip(*attributes.slice_lists(slice), strict=False))
     if not maps or len(op.results) != 1 or not all(map(_fits, op.operands, maps)):
         return None
     loops, shape = maps[-1].result_dimensions, op.results[0].type.shape or ()
@@ -71,13 +69,13 @@ def tiling(program: Program, op: Operation, slice: Operation, elementwise: Colle
         if (constant_of(offset), size, constant_of(stride)) != (0, shape[dimension], 1)
     }
     # Only a dimension that stays whole may have another index, such as the 0 that a reduction keeps.
-    if -1 in cut or any(_loops_in(index) for index, loop in zip(maps[-1].results, loops, strict=True) if loop < 0):
+    if -1 in cut or any(index.inputs for index, loop in zip(maps[-1].results, loops, strict=True) if loop < 0):
         return None
     operands: list[list[Part]] = []
     for use, indexing in zip(op.operands, maps, strict=True):
         operands.append([])
         for index, loop, length in zip(indexing.results, indexing.result_dimensions, _shape(use), strict=True):
-            if loop in plain or not _loops_in(index) & cut.keys():
+            if loop in plain or not index.inputs & cut.keys():
                 operands[-1].append(loops.index(loop) if loop in plain else None)
                 continue
             form = program.derived(Forms).expression(index, [unknown(each) for each in range(indexing.dimensions)])
@@ -88,10 +86,6 @@ def tiling(program: Program, op: Operation, slice: Operation, elementwise: Colle
                 return None
             operands[-1].append(window)
     return Tiling(operands, cut, len(plain) < max(maps[-1].dimensions, len(loops)))
-
-
-def _loops_in(index: ast.expr) -> set[int]:
-    return {int(node.id[1:]) for node in ast.walk(index) if isinstance(node, ast.Name)}
 
 
 def _window(
@@ -113,7 +107,7 @@ def _shape(use: Use) -> tuple[int | None, ...]:
 def _fits(use: Use, indexing: AffineMap) -> bool:
     type = use.value.type
     # An encoding may tie a tensor to its shape.
-    plain = type.kind != "tensor" or (type.shape is not None and type.text.endswith(f"{type.element}>"))
+    plain = type.kind != "tensor" or (type.shape is not None and not type.encoding)
     return plain and not indexing.symbols and len(indexing.results) == len(_shape(use))
 
 

@@ -15,7 +15,6 @@ from whycopy.frontend.program import Program
 
 _EXTRACTIONS = ("tensor.extract_slice", "vector.transfer_read")
 _INSERTIONS = ("tensor.insert_slice", "tensor.parallel_insert_slice", "vector.transfer_write")
-_SLICE_LISTS = ("static_offsets", "static_sizes", "static_strides")
 
 
 class Box(NamedTuple):
@@ -68,7 +67,7 @@ def accessed_extents(use: Use) -> list[tuple[int | Use, int | Use, int | Use]] |
         return None
     if op.name.startswith("vector."):
         return [(index, size, 1) for index, size in zip(_indices(op, use), _transferred_sizes(op, use), strict=False)]
-    return list(zip(*attributes.mixed(op, _SLICE_LISTS, use.index + 1), strict=False))
+    return list(zip(*attributes.slice_lists(op), strict=False))
 
 
 def boxes(program: Program) -> dict[Operation, Box]:
@@ -113,7 +112,7 @@ def whole_box(program: Program) -> Iterable[Row]:
         container = _container(op)
         shape = container.value.type.static_shape if container else None
         if shape is not None:
-            lists = [list(map(constant_of, entries)) for entries in attributes.mixed(op, _SLICE_LISTS, 2)]
+            lists = [list(map(constant_of, entries)) for entries in attributes.slice_lists(op)]
             if lists == [[0] * len(shape), list(shape), [1] * len(shape)]:
                 yield (op.id,)
     for op, container, shape in _static_transfer_writes(program):

@@ -3,7 +3,7 @@
 from whycopy.frontend.dialects.scf import arms, carried_values
 from whycopy.frontend.reader import OpText, reads
 from whycopy.frontend.syntax import Item
-from whycopy.frontend.types import INDEX, Type, parse_type
+from whycopy.frontend.types import INDEX, Type
 
 
 def _applied_map(text: OpText, name: str) -> int:
@@ -101,7 +101,7 @@ def load(text: OpText) -> list[Type]:
     source = text.operand()
     _subscripts(text)
     source.stated_type, *vector = text.colon().types()
-    return vector or [parse_type(source.stated_type.element)]
+    return vector or [source.stated_type.element_type]
 
 
 @reads("affine.store", "affine.vector_store")

@@ -57,7 +57,7 @@ def elementwise(text: OpText) -> list[Type]:
     if cursor.accept("to"):
         return [cursor.type()]
     if name in _PREDICATES:
-        return [types[0].with_element("i1")]
+        return [types[0].with_element(parse_type("i1"))]
     if name in _TWO_RESULTS:
         return types * 2
     return types if name.endswith("_extended") else [types[-1 if name == "arith.select" else 0]]

@@ -1,13 +1,7 @@
 """`bufferization`, in the spellings of LLVM 17 and later."""
 
 from whycopy.frontend.reader import OpText, reads
-from whycopy.frontend.types import Type, parse_type
-
-
-def _counterpart(type: Type, kind: str) -> Type:
-    """The memref type of a tensor type, or the reverse, for the older syntax that gives only one."""
-    sizes = "*x" if type.shape is None else "".join(f"{'?' if size is None else size}x" for size in type.shape)
-    return parse_type(f"{kind}<{sizes}{type.element}>")
+from whycopy.frontend.types import Type, shaped_type
 
 
 @reads("bufferization.alloc_tensor")
@@ -29,7 +23,10 @@ def to_tensor(text: OpText) -> list[Type]:
     text.flag("restrict")
     text.flag("writable")
     buffer = text.colon().type()
-    return [text.cursor.type() if text.cursor.accept("to") else _counterpart(buffer, "tensor")]
+    # The older syntax gives only the memref's type.
+    return [
+        text.cursor.type() if text.cursor.accept("to") else shaped_type("tensor", buffer.shape, buffer.element_type)
+    ]
 
 
 @reads("bufferization.to_buffer", "bufferization.to_memref")

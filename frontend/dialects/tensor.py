@@ -1,7 +1,7 @@
 """`tensor`."""
 
 from whycopy.frontend.reader import OpText, reads
-from whycopy.frontend.types import INDEX, Type, parse_type
+from whycopy.frontend.types import INDEX, Type
 
 
 def offsets_sizes_strides(text: OpText) -> None:
@@ -21,7 +21,7 @@ def extract(text: OpText) -> list[Type]:
     source = text.operand()
     text.operand_group("[")
     source.stated_type = text.colon().type()
-    return [parse_type(source.stated_type.element)]
+    return [source.stated_type.element_type]
 
 
 @reads("tensor.insert")

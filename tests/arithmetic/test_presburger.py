@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from whycopy.arithmetic import presburger
-from whycopy.arithmetic.presburger import Question, precedes, same
+from whycopy.arithmetic.conditions import less, same
+from whycopy.arithmetic.presburger import Question
 from whycopy.frontend import attributes
 from whycopy.frontend.affine_map import affine_map
 from whycopy.frontend.parser import parse
@@ -34,6 +35,18 @@ def partition(body):
     outermost = list(op.ancestors())[-2]
     whole = op.operands[0].value
     return presburger.visits_once(program, op, outermost), presburger.covers(program, op, outermost, whole)
+
+
+def are_disjoint(program, first, second):
+    question = Question(program)
+    element = question.element(1)
+    return question.never(question.outside.touches(first, element), question.outside.touches(second, element))
+
+
+def is_contained(program, inner, outer):
+    question = Question(program)
+    element, witness = question.element(1), question.iteration(outer, None)
+    return question.always(question.outside.touches(inner, element), witness, witness.touches(outer, element))
 
 
 CLIPPED = "%s = affine.min affine_map<(d0)[s0] -> (s0 - d0, 3)>(%i)[%n]\n"
@@ -127,7 +140,7 @@ def test_answers_equal_enumeration(lower, length, step, scale, size, stride):
 def test_two_slices(first, second, disjoint, contained):
     program = program_of(f"%next = arith.addi %k, %c2 : index\n{first}{second}")
     slices = program.named("tensor.extract_slice")
-    assert (presburger.disjoint(program, *slices), presburger.contained(program, *slices)) == (disjoint, contained)
+    assert (are_disjoint(program, *slices), is_contained(program, *slices)) == (disjoint, contained)
 
 
 @pytest.mark.parametrize(("shift", "forward"), [("- 1", True), ("+ 0", True), ("+ 1", False)])
@@ -141,11 +154,11 @@ def test_direction_of_a_dependence(shift, forward):
     writing, reading = question.iteration(store, store.parent), question.iteration(load, load.parent)
     written = writing.apply(affine_map(attributes.text(store, "map")), store.operands[2:])
     read = reading.apply(affine_map(attributes.text(load, "map")), load.operands[1:])
-    assert question.never(same(written, read), precedes(reading.counters, writing.counters)) == forward
+    assert question.never(same(written, read), less(reading.counters[0], writing.counters[0])) == forward
 
 
 @pytest.mark.parametrize(("operation", "proven"), [("arith.addi", True), ("arith.minsi", False)])
 def test_long_chains_end(operation, proven):
     chain = "".join(f"%x{link + 1} = {operation} %x{link}, %c1 : index\n" for link in range(3000))
     program = program_of(f"%x0 = arith.addi %k, %c0 : index\n{chain}{cut('%k', '%c9')}{cut('%x3000', '%c9')}")
-    assert presburger.disjoint(program, *program.named("tensor.extract_slice")) == proven
+    assert are_disjoint(program, *program.named("tensor.extract_slice")) == proven
