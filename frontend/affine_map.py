@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple, TypeVar
 
 from lark import Lark, Transformer, UnexpectedInput, v_args
 
-from whycopy.base.cache import cache_path
+from whycopy.base.grammars import lalr_parser
 from whycopy.frontend import attributes
 
 T = TypeVar("T")
@@ -173,5 +173,4 @@ def _resolved(postfix: _Postfix, inputs: tuple[list[str], list[str]]) -> Express
 @cache
 def _parser() -> Lark:
     grammar = files(__package__).joinpath("affine.lark").read_text(encoding="utf-8")
-    stored = str(cache_path("affine.lalr"))
-    return Lark(grammar, parser="lalr", start=["map", "set"], transformer=_Builder(), cache=stored)
+    return lalr_parser(grammar, start=["map", "set"], transformer=_Builder())

@@ -14,7 +14,7 @@ from lark import Lark, Transformer, UnexpectedToken
 from lark.common import LexerConf
 from lark.lexer import Lexer
 
-from whycopy.base.cache import cache_path
+from whycopy.base.grammars import lalr_parser
 from whycopy.frontend.limits import DEEPEST_NESTING
 from whycopy.frontend.source import InputError, Source
 
@@ -130,7 +130,7 @@ def _takes_parameters(name: Item, angles: Item) -> bool:
 @cache
 def _parser() -> Lark:
     grammar = files(__package__).joinpath("mlir.lark").read_text(encoding="utf-8")
-    return Lark(grammar, parser="lalr", lexer=_Lexer, transformer=_Nesting(), cache=str(cache_path("mlir.lalr")))
+    return lalr_parser(grammar, lexer=_Lexer, transformer=_Nesting())
 
 
 def parse_items(source: Source, start: int, end: int) -> list[Item]:
