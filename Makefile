@@ -2,13 +2,19 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 # A strict editable install links each file, so it is redone when files come or go.
-SOURCES := $(shell find analyzer frontend rules -type f -not -path '*/__pycache__/*' | sort | cksum | cut -d' ' -f1)
+SOURCES := $(shell find analyzer frontend rules -type f -not -path '*/__pycache__/*' -not -name '*.pyi' | sort | cksum | cut -d' ' -f1)
 INSTALLED := $(VENV)/installed-$(SOURCES)
 INSTALL := PYTHONWARNINGS=ignore $(BIN)/pip install --quiet --config-settings editable_mode=strict
 
 .PHONY: setup demo sarif-schema docs test lint oracle differential fuzz bench clean
 
-setup: $(INSTALLED)
+setup: $(VENV)/row-types
+
+# mypy's view of the relations' columns. The install links to this file, so it is rewritten in place.
+ROW_TYPES := analyzer/datalog/tables.pyi
+$(VENV)/row-types: $(INSTALLED) $(shell find rules -name '*.dl') tests/support/row_types.py
+	$(BIN)/python -m tests.support.row_types $(ROW_TYPES)
+	@touch $@
 
 $(VENV)/dependencies: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
@@ -18,6 +24,7 @@ $(VENV)/dependencies: pyproject.toml
 
 $(INSTALLED): $(VENV)/dependencies
 	@rm -f $(VENV)/installed-*
+	@touch $(ROW_TYPES)
 	$(INSTALL) --no-deps --no-build-isolation --editable .
 	$(BIN)/python -m compileall -q build
 	@touch $@
@@ -45,6 +52,7 @@ lint: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache --no-logo
+	$(BIN)/python -m tests.support.rule_layers
 
 # These take minutes. docs/development.md says which compilers each needs.
 oracle fuzz: setup

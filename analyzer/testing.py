@@ -18,6 +18,7 @@ from whycopy.base.options import Options
 from whycopy.datalog.engines import Table, available_engines, select_engine
 from whycopy.datalog.library import load_rules
 from whycopy.datalog.rules import Rules
+from whycopy.datalog.tables import Tables
 from whycopy.facts.places import Places
 from whycopy.facts.solver import Solver
 from whycopy.folds import all_folds
@@ -117,36 +118,36 @@ def _rows(rows: Iterable[Any]) -> Rows:
     return {row[0] if len(row) == 1 else tuple(row) for row in rows}
 
 
-def _alias_classes(program: Program, aliases: Table, out_of_place: Container[int] = ()) -> UnionFind[int]:
+def _alias_classes(program: Program, tables: Tables, out_of_place: Container[int] = ()) -> UnionFind[int]:
     """Of values, and of operands, which go with their values."""
     classes: UnionFind[int] = UnionFind()
     for use in program.tensor_uses:
         classes.union(use.id, use.value.id)
-    for use_id, value in aliases:
-        if use_id not in out_of_place:
-            classes.union(use_id, value)
+    for row in tables.aliases:
+        if row.use not in out_of_place:
+            classes.union(row.use, row.value)
     return classes
 
 
-def _hazard_pairs(program: Program, tables: dict[str, Table]) -> Table:
-    classes = _alias_classes(program, tables["aliases"])
+def _hazard_pairs(program: Program, tables: Tables) -> Table:
+    classes = _alias_classes(program, tables)
     return [
         (hazard.group, write, hazard.cause)
         for value, hazards in hazards_by_owner(program, tables).items()
         for hazard in hazards
-        for (write,) in tables["writes"]
+        for write in (row.use for row in tables.writes)
         if hazard.first <= write <= hazard.last and classes[write] == classes[value]
     ]
 
 
 def _pairs_in_place(decisions: Decisions) -> Table:
     tables, out_of_place = decisions.tables, decisions.replay.out_of_place
-    classes = _alias_classes(decisions.program, tables["aliases"], out_of_place)
+    classes = _alias_classes(decisions.program, tables, out_of_place)
     return [
         (read, write)
-        for (write,) in tables["writes"]
+        for write in (row.use for row in tables.writes)
         if write not in out_of_place
-        for (read,) in tables["needs_contents"]
+        for read in (row.use for row in tables.needs_contents)
         if classes[read] == classes[write]
     ]
 

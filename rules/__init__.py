@@ -1,1 +1,1 @@
-"""The analysis and the legality of folds, in Soufflé Datalog. main.dl is the place to start."""
+"""The analysis and the legality of folds, in Soufflé Datalog. docs/rules.md has a map of the folders."""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
@@ -10,9 +9,9 @@ from whycopy.base.findings import Decision, FileReport, Finding, Problem
 from whycopy.base.options import Options
 from whycopy.base.timings import phase
 from whycopy.costs import footprint
-from whycopy.datalog.engines import Table
+from whycopy.datalog.tables import Tables
 from whycopy.diagnosis import advice, conflicts, implicit, prices, soundness, unknown, yields
-from whycopy.diagnosis.available_folds import solve_with_folds, with_folds
+from whycopy.diagnosis.available_folds import FOLD_RELATIONS, solve_with_folds, with_folds
 from whycopy.diagnosis.paths import AliasForest
 from whycopy.facts.places import Places
 from whycopy.facts.solver import Solver
@@ -40,7 +39,8 @@ class Analysis:
             [*conflicts.RELATIONS, *prices.RELATIONS, *unknown.RELATIONS, footprint.TRIGGER, audit.TRIGGER],
         )
         wanted = _AFTER_DECISIONS if footprint.may_cost(self.decisions) else []
-        self.tables = defaultdict(list, solve_with_folds(self.decisions, wanted))
+        self.tables = self.decisions.solver.empty([*_AFTER_DECISIONS, *FOLD_RELATIONS])
+        self.tables.update(solve_with_folds(self.decisions, wanted))
         self.findings = _diagnose(self.decisions, self.tables, self.places)
         self.footprints = footprint.tally(self.decisions, self.tables, self.places)
 
@@ -60,7 +60,7 @@ class Analysis:
             report.findings.sort(key=lambda finding: (finding.span, finding.code))
 
 
-def _diagnose(decisions: Decisions, tables: dict[str, Table], places: Places) -> list[tuple[int, Finding]]:
+def _diagnose(decisions: Decisions, tables: Tables, places: Places) -> list[tuple[int, Finding]]:
     """Every finding, with the id of the thing that it is about."""
     replay = decisions.replay
     costs = prices.Costs(decisions, places)

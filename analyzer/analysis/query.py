@@ -9,6 +9,7 @@ from whycopy.analysis.analyze import Analysis, parse_into
 from whycopy.base.findings import FileReport, Problem
 from whycopy.base.options import Options
 from whycopy.datalog.engines import Table
+from whycopy.datalog.tables import Tables
 from whycopy.datalog.vocabulary import rule_set
 from whycopy.facts.solver import Solver
 from whycopy.folds import all_folds
@@ -31,7 +32,7 @@ def finding_facts(analysis: Analysis) -> Table:
     return sorted({(finding.code, subject) for subject, finding in analysis.findings})
 
 
-def evaluate(chunks: Sequence[Chunk], relations: Sequence[str], options: Options) -> tuple[Program, dict[str, Table]]:
+def evaluate(chunks: Sequence[Chunk], relations: Sequence[str], options: Options) -> tuple[Program, Tables]:
     """Makes only as much of the analysis as `relations` rest on."""
     needed = rule_set(options).needed_for(relations)
     names = {relation.name for relation in needed}
@@ -40,7 +41,7 @@ def evaluate(chunks: Sequence[Chunk], relations: Sequence[str], options: Options
         solver, given = analysis.decisions.solver, analysis.decisions.facts | {"finding": finding_facts(analysis)}
     else:
         solver = Solver(Program(chunks), options)
-        given = decide(solver).facts if names & {"out_of_place", "apart"} else {}
+        given = decide(solver).facts if names & {"out_of_place", "proven_exempt"} else {}
     about_folds = any(relation.file.startswith("folds/") for relation in needed)
     folds = possible_in(solver.program, all_folds().values()) if about_folds else []
     return solver.program, judge(solver, folds, relations, **given)

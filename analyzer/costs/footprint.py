@@ -1,4 +1,4 @@
-"""Sums up, for each function, the allocations and copies that rules/costs.dl derives."""
+"""Sums up, for each function, the allocations and copies that rules/costs/copies.dl derives."""
 
 from __future__ import annotations
 
@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 
 from whycopy.base.findings import Cost, Footprint
 from whycopy.costs.live_ranges import Lifetimes, peak
-from whycopy.datalog.engines import Table
+from whycopy.datalog.tables import Tables
 from whycopy.facts.places import Places, holder
 from whycopy.frontend import attributes
 from whycopy.frontend.ir import Block, Operation
 from whycopy.oneshot.decisions import Decisions
 
-RELATIONS = ["inserted_allocation", "inserted_copy", "first_holder", "lives_on_in", "detached_use"]
+RELATIONS = ["inserted_allocation", "inserted_copy", "first_value_in_buffer", "buffer_escapes_to", "detached_use"]
 TRIGGER = "may_cost_in_place"
 """Ask `decide` for this relation, and a program that costs nothing needs no further run of the rules."""
 
@@ -24,7 +24,7 @@ def may_cost(decisions: Decisions) -> bool:
 
 def footprints(decisions: Decisions) -> dict[Operation, Footprint]:
     """One for each function with a body, and for each outermost operation that costs something outside a function."""
-    tables = decisions.solve(RELATIONS) if may_cost(decisions) else defaultdict(list)
+    tables = decisions.solve(RELATIONS) if may_cost(decisions) else decisions.solver.empty(RELATIONS)
     return tally(decisions, tables, Places(decisions.program))
 
 
@@ -37,7 +37,7 @@ class _Ledger:
     """The site, operation and bytes of each allocation."""
 
 
-def tally(decisions: Decisions, tables: dict[str, Table], places: Places) -> dict[Operation, Footprint]:
+def tally(decisions: Decisions, tables: Tables, places: Places) -> dict[Operation, Footprint]:
     """`footprints`, from `RELATIONS` already solved."""
     program = decisions.program
     owners = _owners(program.blocks)
@@ -52,13 +52,13 @@ def tally(decisions: Decisions, tables: dict[str, Table], places: Places) -> dic
         _, loops, runs = places.surroundings(op.block)
         return ledgers[owners.get(op.block, op)], op, Cost(allocations, copies, type.bytes, type.text, loops, runs)
 
-    for site, value, _ in tables["inserted_allocation"]:
-        ledger, op, cost = entry(site, value, 1, 0)
+    for allocation in tables.inserted_allocation:
+        ledger, op, cost = entry(allocation.site, allocation.value, 1, 0)
         ledger.allocations.append(cost)
-        ledger.buffers.append((site, op, cost.bytes or 0))
-    for use, value, why in tables["inserted_copy"]:
-        ledger, _, cost = entry(use, value, 0, 1)
-        if why == "identical-views":
+        ledger.buffers.append((allocation.site, op, cost.bytes or 0))
+    for copy in tables.inserted_copy:
+        ledger, _, cost = entry(copy.use, copy.value, 0, 1)
+        if copy.why == "identical-views":
             ledger.identical_view_copies += 1
         else:
             ledger.copies.append(cost)

@@ -11,7 +11,7 @@ from functools import cached_property
 from heapq import heappop, heappush
 from typing import NamedTuple
 
-from whycopy.datalog.engines import Table
+from whycopy.datalog.tables import Tables
 from whycopy.frontend.ir import Block, Operation, Region, Use
 from whycopy.oneshot.decisions import Decisions
 
@@ -39,13 +39,13 @@ def peak(lifetimes: Iterable[Lifetime]) -> tuple[int, int]:
 
 
 class Lifetimes:
-    def __init__(self, decisions: Decisions, tables: dict[str, Table]) -> None:
+    def __init__(self, decisions: Decisions, tables: Tables) -> None:
         self._program, self._replay = decisions.program, decisions.replay
-        self._detached = {use for (use,) in tables["detached_use"]}
-        self._handed_on: dict[int, int] = dict(tables["lives_on_in"])
+        self._detached = {row.use for row in tables.detached_use}
+        self._handed_on = {row.use: row.value for row in tables.buffer_escapes_to}
         self._first_holders: dict[int, list[int]] = defaultdict(list)
-        for site, value in tables["first_holder"]:
-            self._first_holders[site].append(value)
+        for row in tables.first_value_in_buffer:
+            self._first_holders[row.site].append(row.value)
 
     def of(self, allocations: Iterable[tuple[int, Operation, int]]) -> list[Lifetime]:
         """From the site, operation and bytes of each allocation in one function.

@@ -9,6 +9,9 @@ from pathlib import Path
 from whycopy.base.cache import Cache, digest
 from whycopy.datalog.rules import RULES_FOLDER, Rules
 
+EXPORTS = "exports.dl"
+"""The file in which a folder of rules/ lists what may be used from outside. Only the lint reads it."""
+
 
 def load_rules(extra_files: Sequence[Path] = ()) -> Rules:
     """The rules in rules/, and those of `extra_files`, which may use and extend them."""
@@ -16,7 +19,9 @@ def load_rules(extra_files: Sequence[Path] = ()) -> Rules:
 
 
 def _builtin_files() -> list[Path]:
-    return [RULES_FOLDER / "main.dl", *sorted(RULES_FOLDER.glob("folds/*.dl"))]
+    """Every file in a folder of rules/. The schema comes first, as it declares the types."""
+    paths = (path for path in RULES_FOLDER.glob("*/**/*.dl") if path.name != EXPORTS)
+    return sorted(paths, key=lambda path: (path.parent.name != "schema", path))
 
 
 def _load(paths: list[Path]) -> Rules:

@@ -9,7 +9,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
 
-RULES_FOLDER = Path(str(files("whycopy.rules").joinpath("main.dl"))).parent
+RULES_FOLDER = Path(str(files("whycopy.rules").joinpath("documented.dl"))).parent
 OWN = "own__"
 """Goes before the name of a user's relation if an undocumented built-in one has it too."""
 

@@ -16,7 +16,7 @@ from whycopy.oneshot.decisions import Decisions
 from whycopy.oneshot.hazards import Hazard, owner
 from whycopy.oneshot.replay import Conflict
 
-RELATIONS = ["singled_out"]
+RELATIONS = ["own_read_group"]
 
 _READ_ONLY = {
     "arith.constant": (
@@ -58,12 +58,12 @@ class Conflicts:
     def __init__(self, decisions: Decisions, places: Places, costs: Costs, forest: AliasForest) -> None:
         self._decisions, self._program = decisions, decisions.program
         self._places, self._costs, self._forest = places, costs, forest
-        singled_out = {read for (read,) in decisions.tables["singled_out"]}
+        own_groups = {row.read for row in decisions.tables.own_read_group}
         self._group_reads: dict[int, list[int]] = {}
-        for (read,) in decisions.tables["needs_contents"]:
-            group = read if read in singled_out else self._program.use(read).value.id
+        for read in (row.use for row in decisions.tables.needs_contents):
+            group = read if read in own_groups else self._program.use(read).value.id
             self._group_reads.setdefault(group, []).append(read)
-        self._parallel = {write: (origin, region) for write, origin, region in decisions.tables["parallel_write"]}
+        self._parallel = {row.write: (row.origin, row.region) for row in decisions.tables.parallel_write}
         self._reading_blocks: dict[tuple[int, int], dict[Block | None, Use]] = {}
 
     def out_of_place(self, conflict: Conflict) -> Finding:

@@ -8,37 +8,46 @@ from dataclasses import replace
 
 from whycopy.base import wording
 from whycopy.base.findings import Cause, Cost, Finding, Label
-from whycopy.datalog.engines import Table
+from whycopy.datalog.tables import Tables
 from whycopy.diagnosis import advice
 from whycopy.diagnosis.prices import Costs, price
 from whycopy.facts.places import Places, describe
 from whycopy.frontend.ir import Operation, Use, Value
 
-RELATIONS = ["inserted_copy", "copied_from", "new_result", "first_holder", "copies_over_all", "argument_layout"]
+RELATIONS = [
+    "inserted_copy",
+    "copied_from",
+    "allocated_result",
+    "first_value_in_buffer",
+    "overwrites_destination",
+    "argument_layout",
+]
 
 _MOST_PARTS = 4
 
 
 class ImplicitCopies:
-    def __init__(self, tables: dict[str, Table], places: Places, costs: Costs, conflicts: dict[int, Finding]) -> None:
+    def __init__(self, tables: Tables, places: Places, costs: Costs, conflicts: dict[int, Finding]) -> None:
         """`conflicts` has the finding of each out-of-place operand."""
         self._tables, self._places, self._costs = tables, places, costs
         self._program = program = places.program
-        self._starts = {use: program.value(first) for use, first in tables["copied_from"]}
-        self._builders = {op for op, _ in tables["new_result"]}
-        self._whole = {op for (op,) in tables["copies_over_all"]}
-        self._argument_layouts = {value for (value,) in tables["argument_layout"]}
-        self._displaced = {value: conflicts[site] for site, value in tables["first_holder"] if site in conflicts}
+        self._starts = {row.use: program.value(row.first) for row in tables.copied_from}
+        self._builders = {row.op for row in tables.allocated_result}
+        self._whole = {row.op for row in tables.overwrites_destination}
+        self._argument_layouts = {row.value for row in tables.argument_layout}
+        self._displaced = {
+            row.value: conflicts[row.site] for row in tables.first_value_in_buffer if row.site in conflicts
+        }
         self._charged: set[Value] = set()
 
     def findings(self) -> Iterator[tuple[int, Finding]]:
         """One for each operation, with the id of the first operand that it copies."""
         copied: dict[Operation, list[Use]] = defaultdict(list)
-        for use_id, _, why in self._tables["inserted_copy"]:
-            use = self._program.use(use_id)
-            if why == "layout":
-                yield use_id, self._relayout(use)
-            elif why == "implicit":
+        for row in self._tables.inserted_copy:
+            use = self._program.use(row.use)
+            if row.why == "layout":
+                yield use.id, self._relayout(use)
+            elif row.why == "implicit":
                 copied[use.op].append(use)
         for op, uses in copied.items():
             yield uses[0].id, self._into_result(op, uses) if op.id in self._builders else self._insertion(uses[0])
@@ -117,9 +126,9 @@ class ImplicitCopies:
         return self._finding(op, message, labels, cost, self._cause(use.value), remedy)
 
 
-def identical_view_findings(tables: dict[str, Table], places: Places, operations: list[Operation]) -> Iterator[Finding]:
+def identical_view_findings(tables: Tables, places: Places, operations: list[Operation]) -> Iterator[Finding]:
     """For `explain` at a line. These copies cost nothing in the end, so `analyze` only counts them."""
-    harmless = {use for use, _, why in tables["inserted_copy"] if why == "identical-views"}
+    harmless = {row.use for row in tables.inserted_copy if row.why == "identical-views"}
     for use in (use for op in operations for use in op.operands if use.id in harmless):
         yield places.finding(
             "implicit-copy",

@@ -37,7 +37,7 @@ def in_place_findings(decisions: Decisions, places: Places, operations: list[Ope
     writes = [
         use for op in operations for use in op.operands if use.id in replay.writes and use.id not in replay.out_of_place
     ]
-    reads = {read for (read,) in decisions.tables["needs_contents"]}
+    reads = {row.use for row in decisions.tables.needs_contents}
     asked = [
         (use.id, write.id)
         for write in writes
@@ -46,8 +46,8 @@ def in_place_findings(decisions: Decisions, places: Places, operations: list[Ope
         if use.id in reads
     ]
     exempted: dict[int, dict[str, list[Use]]] = defaultdict(lambda: defaultdict(list))
-    for read, write_id, why in decisions.solve(["exemption"], asked=asked)["exemption"] if asked else ():
-        exempted[write_id][why].append(decisions.program.use(read))
+    for row in decisions.solve(["exemption"], asked=asked).exemption if asked else ():
+        exempted[row.write][row.why].append(decisions.program.use(row.read))
     unavoidable = {conflict.write for conflict in replay.unavoidable}
     for write in writes:
         if write.id not in unavoidable:

@@ -14,10 +14,10 @@ RELATIONS = ["allocation_only", "copies_result", "never_copied"]
 class Costs:
     def __init__(self, decisions: Decisions, places: Places) -> None:
         self._places = places
-        self.allocation_only: dict[int, str] = dict(decisions.tables["allocation_only"])
-        self.copies_result: dict[int, int] = dict(decisions.tables["copies_result"])
-        self.never_copied: dict[int, str] = dict(decisions.tables["never_copied"])
-        self.unknown_uses = {use for use, _ in decisions.tables["unknown_use"]}
+        self.allocation_only = {row.use: row.why for row in decisions.tables.allocation_only}
+        self.copies_result = {row.use: row.result for row in decisions.tables.copies_result}
+        self.never_copied = {row.use: row.why for row in decisions.tables.never_copied}
+        self.unknown_uses = {row.use for row in decisions.tables.unknown_use}
 
     def of_operand(self, use: Use) -> Cost | None:
         """None where One-Shot inserts nothing."""

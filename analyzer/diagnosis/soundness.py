@@ -64,8 +64,8 @@ def soundness_findings(
     yield from unsafe.items()
 
     exemptions = {}
-    for read, write, why in audit.precise.tables["exempt"] if audit.needless else ():
-        exemptions[decisions.program.use(read).value.id, write] = why
+    for row in audit.precise.tables.exempt if audit.needless else ():
+        exemptions[decisions.program.use(row.read).value.id, row.write] = row.why
     for use in audit.needless:
         conflict, refusal = decisions.replay.out_of_place[use], refusals[use]
         if refusal.cost is not None:

@@ -39,8 +39,8 @@ _REJECTIONS = {
 
 def unknown_findings(decisions: Decisions, places: Places) -> Iterator[tuple[int, Finding]]:
     first_of_name: dict[tuple[int, str], Cause] = {}
-    misfits = {op: _MISFITS[why].format(index) for op, why, index in decisions.tables["misfit"]}
-    for (op_id,) in decisions.tables["unknown_op"]:
+    misfits = {row.op: _MISFITS[row.why].format(row.index) for row in decisions.tables.misfit}
+    for op_id in (row.op for row in decisions.tables.unknown_op):
         op = decisions.program.operation(op_id)
         cause = first_of_name.setdefault(
             (id(places.source(op)), op.name), Cause(op.name, places.span(op), "an operation")
@@ -55,9 +55,9 @@ def unknown_findings(decisions: Decisions, places: Places) -> Iterator[tuple[int
         message = f"no bufferization model is known for `{op.name}`"
         details = {"labels": (label,), "cause": cause, "notes": tuple(notes), "help": rule and _ADVICE + rule}
         yield op_id, places.finding("unknown-op", "note", op, message, **details)
-    for op_id, why in decisions.tables["rejected"]:
-        op, (code, message, advice) = decisions.program.operation(op_id), _REJECTIONS[why]
-        yield op_id, places.finding(code, "error", op, message, labels=(places.label("op", op, ""),), help=advice)
+    for row in decisions.tables.rejected:
+        op, (code, message, advice) = decisions.program.operation(row.op), _REJECTIONS[row.why]
+        yield op.id, places.finding(code, "error", op, message, labels=(places.label("op", op, ""),), help=advice)
 
 
 def suggested_rule(finding: Finding) -> str:

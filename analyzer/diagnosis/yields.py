@@ -6,29 +6,29 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from whycopy.base.findings import Cause, Finding, Label, Step
-from whycopy.datalog.engines import Table
+from whycopy.datalog.tables import Tables
 from whycopy.diagnosis.prices import Costs
 from whycopy.facts.places import Places, describe
 from whycopy.frontend.ir import Use, Value
 from whycopy.oneshot.decisions import Decisions
 
-RELATIONS = ["yield_not_equivalent", "yield_cause", "carried", "copied_yield", "copied_at"]
+RELATIONS = ["yield_not_equivalent", "yield_cause", "iter_arg", "copied_yield", "while_copy_site"]
 _BLAME_ORDER = ["out-of-place", "outside-loop", "other-buffer", "not-provably-same"]
 
 
 def yield_findings(
-    decisions: Decisions, tables: dict[str, Table], places: Places, costs: Costs, conflicts: dict[int, Finding]
+    decisions: Decisions, tables: Tables, places: Places, costs: Costs, conflicts: dict[int, Finding]
 ) -> Iterator[tuple[int, Finding]]:
     """Each with the id of the yielded operand. `conflicts` has the finding of each out-of-place operand."""
     program, allowed = decisions.program, decisions.solver.options.allow_return_allocs_from_loops
-    arguments = {use: program.value(argument) for argument, _, _, use in tables["carried"]}
-    copied = {use for (use,) in tables["copied_yield"]}
-    copied_at: dict[int, int] = dict(tables["copied_at"])
+    arguments = {row.yield_: program.value(row.argument) for row in tables.iter_arg}
+    copied = {row.yield_ for row in tables.copied_yield}
+    copied_at = {row.blamed: row.yield_ for row in tables.while_copy_site}
     causes = defaultdict(list)
-    for use_id, why, culprit in tables["yield_cause"]:
-        causes[use_id].append((_BLAME_ORDER.index(why), -culprit))
-    for use_id, loop_id in tables["yield_not_equivalent"]:
-        use, argument = program.use(use_id), arguments.get(use_id)
+    for cause in tables.yield_cause:
+        causes[cause.yield_].append((_BLAME_ORDER.index(cause.why), -cause.culprit))
+    for row in tables.yield_not_equivalent:
+        use, argument = program.use(row.yield_), arguments.get(row.yield_)
         own = f"`{argument.name}`" if argument else "a block argument"
         labels = [places.label("yield", use, f"not the buffer of {own}")]
         if argument:
@@ -36,8 +36,8 @@ def yield_findings(
         because, notes = "the region has no argument at that position", []
         remedy = f"make {own} the destination of what is yielded"
         alias_path: tuple[Step, ...] = ()
-        if argument and causes[use_id]:
-            rank, culprit = min(causes[use_id])
+        if argument and causes[use.id]:
+            rank, culprit = min(causes[use.id])
             entity = program.entity(-culprit)
             assert isinstance(entity, Use | Value)
             if _BLAME_ORDER[rank] == "out-of-place":
@@ -64,9 +64,9 @@ def yield_findings(
         if not allowed:
             rejected = "One-Shot rejects this loop unless it is run with `allow-return-allocs-from-loops`"
             notes.append(rejected + ", and then it has this cost" * bool(cost))
-        loop = program.operation(loop_id)
+        loop = program.operation(row.loop)
         yield (
-            use_id,
+            use.id,
             places.finding(
                 "yield-not-equivalent",
                 "warning" if allowed else "error",

@@ -10,6 +10,7 @@ from whycopy.base.options import Options
 from whycopy.base.timings import phase
 from whycopy.datalog.engines import Table, select_engine
 from whycopy.datalog.rules import Rules
+from whycopy.datalog.tables import Tables
 from whycopy.datalog.vocabulary import rule_set
 from whycopy.facts import LOWERINGS, lower
 from whycopy.frontend.program import Program
@@ -33,7 +34,7 @@ class Solver:
         narrowed.rules = self.rules.without(files)
         return narrowed
 
-    def solve(self, outputs: Sequence[str], **given: Iterable[tuple[Any, ...]]) -> dict[str, Table]:
+    def solve(self, outputs: Sequence[str], **given: Iterable[tuple[Any, ...]]) -> Tables:
         """The sorted rows of `outputs`, from the program's facts and those `given`. Sorting makes all engines agree."""
         for relation in self.rules.needed_for(outputs):
             if relation.name in LOWERINGS and relation.name not in self._facts:
@@ -41,4 +42,9 @@ class Solver:
                     self._facts[relation.name] = lower(self.program, relation.name)
         facts = self._facts | {name: list(rows) for name, rows in given.items()}
         with phase("engine"):
-            return {name: sorted(rows) for name, rows in self._engine.solve(self.rules, facts, outputs).items()}
+            solved = self._engine.solve(self.rules, facts, outputs) if outputs else {}
+            return Tables(self.rules, {name: sorted(rows) for name, rows in solved.items()})
+
+    def empty(self, outputs: Sequence[str]) -> Tables:
+        """For relations that are known to have no rows, without a run of the rules."""
+        return Tables(self.rules, {name: [] for name in outputs})

@@ -80,13 +80,13 @@ def boxes(program: Program) -> dict[Operation, Box]:
 
 
 @relation
-def box(program: Program) -> Iterable[Row]:
+def subset(program: Program) -> Iterable[Row]:
     first_with: dict[Box, int] = {}
     return ((op.id, first_with.setdefault(touched, op.id)) for op, touched in program.derived(boxes).items())
 
 
 @relation
-def disjoint_boxes(program: Program) -> Iterable[Row]:
+def disjoint_subsets(program: Program) -> Iterable[Row]:
     extractions = defaultdict(list)
     for op, touched in program.derived(boxes).items():
         if op.name in _EXTRACTIONS:
@@ -107,7 +107,7 @@ def _static_transfer_writes(program: Program) -> Iterable[tuple[Operation, Use, 
 
 
 @relation
-def whole_box(program: Program) -> Iterable[Row]:
+def covers_destination(program: Program) -> Iterable[Row]:
     for op in program.named("tensor.insert_slice", "tensor.parallel_insert_slice"):
         container = _container(op)
         shape = container.value.type.static_shape if container else None
@@ -121,7 +121,7 @@ def whole_box(program: Program) -> Iterable[Row]:
 
 
 @relation
-def vector_as_large(program: Program) -> Iterable[Row]:
+def vector_covers_tensor(program: Program) -> Iterable[Row]:
     for op, _, shape in _static_transfer_writes(program):
         lengths = op.operands[0].value.type.static_shape or ()
         if all(size <= length for size, length in zip(shape, lengths, strict=False)):

@@ -12,7 +12,7 @@ from itertools import accumulate
 from whycopy.base.findings import Footprint, Span
 from whycopy.base.options import Options
 from whycopy.costs import footprint
-from whycopy.datalog.engines import Table
+from whycopy.datalog.tables import Tables
 from whycopy.facts.places import Places, offsets, span_in
 from whycopy.facts.solver import Solver
 from whycopy.folds.base import Fold
@@ -102,7 +102,7 @@ class Draft:
         return promising(self.decisions, (fold for fold in self.job.folds if fold.may_pay))
 
     @cached_property
-    def tables(self) -> dict[str, Table]:
+    def tables(self) -> Tables:
         """The costs, and the verdicts of `paying_folds`. A trial that succeeds has thus begun the next round."""
         wanted = [*footprint.RELATIONS, "yield_not_equivalent", *verdict_relations(self.paying_folds)]
         return judge(self.solver, self.paying_folds, wanted, **self.decisions.facts)

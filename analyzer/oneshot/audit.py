@@ -9,7 +9,7 @@ from itertools import islice
 
 from whycopy.base.options import Model
 from whycopy.base.timings import phase
-from whycopy.datalog.engines import Table
+from whycopy.datalog.tables import Tables
 from whycopy.facts.subsets import accessed_extents
 from whycopy.frontend.ir import Use
 from whycopy.frontend.program import Program
@@ -17,7 +17,7 @@ from whycopy.oneshot import overlaps, replay
 from whycopy.oneshot.decisions import Decisions
 from whycopy.oneshot.replay import AliasClasses, Conflict, Replay
 
-TRIGGER = "subtle"
+TRIGGER = "models_may_differ"
 """What `audit` needs from the run of the rules that made the decisions."""
 
 # Enough witnesses to find a real one among those that only share a class, and few enough to stay linear.
@@ -27,7 +27,7 @@ _MOST_WITNESSES = 8
 class _Imposed(Replay):
     """The classes that the given decisions make, whatever conflicts they hold."""
 
-    def __init__(self, program: Program, tables: dict[str, Table], out_of_place: dict[int, Conflict]) -> None:
+    def __init__(self, program: Program, tables: Tables, out_of_place: dict[int, Conflict]) -> None:
         AliasClasses.__init__(self, program, tables)
         self.out_of_place, self.unavoidable = out_of_place, []
         for use in program.tensor_uses:
@@ -65,18 +65,20 @@ def audit(decisions: Decisions, also: Sequence[str] = ()) -> Audit | None:
     precise, suspects = impose()
     contested = [conflict.write for conflict in (*suspects, *refused.values())]
     if apart := overlaps.apart_pairs(program, precise.tables, precise.replay.hazards, contested):
-        given["apart"] = apart
+        given["proven_exempt"] = apart
         precise, suspects = impose()
     result = Audit(precise)
 
     rejected = {conflict.write for conflict in decisions.replay.unavoidable}
     if suspects := [conflict for conflict in suspects if conflict.write not in rejected]:
         pairs = {(conflict.write, conflict.other_side) for conflict in suspects}
-        tables = decisions.solver.solve(["confirmed", "assumed_access", "foreign"], suspect=pairs, **given)
-        confirmed = set(tables["confirmed"])
+        tables = decisions.solver.solve(
+            ["confirmed_miscompile", "assumed_access", "foreign"], suspected_miscompile=pairs, **given
+        )
+        confirmed = {(row.write, row.value) for row in tables.confirmed_miscompile}
         result.unsafe = [conflict for conflict in suspects if (conflict.write, conflict.other_side) in confirmed]
-        result.assumed = {use for (use,) in tables["assumed_access"]}
-        result.foreign = {op for (op,) in tables["foreign"]}
+        result.assumed = {row.use for row in tables.assumed_access}
+        result.foreign = {row.op for row in tables.foreign}
     with phase("replay"):
         classes = precise.replay
         result.needless = [
@@ -92,7 +94,7 @@ def _touches_part(decisions: Decisions) -> bool:
     return bool(decisions.replay.out_of_place) and any(map(accessed_extents, decisions.program.tensor_uses))
 
 
-def _violations(program: Program, classes: Replay, tables: dict[str, Table]) -> Iterator[Conflict]:
+def _violations(program: Program, classes: Replay, tables: Tables) -> Iterator[Conflict]:
     def conflict(code: str, write: int, other: int, value: int) -> Conflict:
         return Conflict(write, code, write, value, other, value)
 
@@ -107,11 +109,11 @@ def _violations(program: Program, classes: Replay, tables: dict[str, Table]) -> 
                 seen[write] += 1
                 if seen[write] <= _MOST_WITNESSES:
                     yield Conflict(write, "read-after-write", write, value, hazard.group, value, hazard)
-    unknown = {use for use, _ in tables["unknown_use"]}
-    for (value,) in tables["read_only"]:
+    unknown = {row.use for row in tables.unknown_use}
+    for value in (row.value for row in tables.read_only):
         # That an unknown operation may write what it yields, or what it is given, says nothing new.
         known = (write for write in islice(classes.writes_sharing(value), _MOST_WITNESSES) if write not in unknown)
         yield from (conflict("not-writable", write, value, value) for write in known)
-    for write, origin, _ in tables["parallel_write"]:
-        if write not in classes.out_of_place and (read := classes.read_sharing(program.use(write).value.id)):
-            yield conflict("parallel-region", write, read, origin)
+    for row in tables.parallel_write:
+        if row.write not in classes.out_of_place and (read := classes.read_sharing(program.use(row.write).value.id)):
+            yield conflict("parallel-region", row.write, read, row.origin)

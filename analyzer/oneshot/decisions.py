@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from whycopy.base.options import Heuristic, Model
 from whycopy.base.timings import phase
 from whycopy.datalog.engines import Table
+from whycopy.datalog.tables import Tables
 from whycopy.facts.solver import Solver
 from whycopy.frontend.facts.calls import callees
 from whycopy.frontend.program import Program
@@ -19,7 +20,7 @@ from whycopy.oneshot import order, overlaps, replay
 class Decisions:
     solver: Solver
     replay: replay.Replay
-    tables: dict[str, Table]
+    tables: Tables
     apart: Table = field(default_factory=list)
 
     @property
@@ -28,9 +29,9 @@ class Decisions:
 
     @property
     def facts(self) -> dict[str, Table]:
-        return {"out_of_place": [(use,) for use in self.replay.out_of_place], "apart": self.apart}
+        return {"out_of_place": [(use,) for use in self.replay.out_of_place], "proven_exempt": self.apart}
 
-    def solve(self, outputs: Sequence[str], **given: Table) -> dict[str, Table]:
+    def solve(self, outputs: Sequence[str], **given: Table) -> Tables:
         """Relations that depend on the decisions."""
         return self.solver.solve(outputs, **self.facts, **given)
 
@@ -58,7 +59,7 @@ def _decide(solver: Solver, also: Sequence[str], apart: Table) -> Decisions:
     )
     assumed: set[int] = set()
     while True:
-        tables = solver.solve(wanted, out_of_place=[(use,) for use in sorted(assumed)], apart=apart)
+        tables = solver.solve(wanted, out_of_place=[(use,) for use in sorted(assumed)], proven_exempt=apart)
         with phase("replay"):
             outcome = replay.Replay(program, tables, order.decision_order(program, heuristic, tables))
         refused = sorted(outcome.out_of_place)

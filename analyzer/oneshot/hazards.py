@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from whycopy.datalog.engines import Table
+from whycopy.datalog.tables import Tables
 from whycopy.frontend.ir import Use
 from whycopy.frontend.program import Program
 
@@ -29,17 +29,17 @@ def owner(program: Program, hazard: Hazard) -> int:
     return read.value.id if isinstance(read, Use) and hazard.cause != "occupied" else hazard.group
 
 
-def hazards_by_owner(program: Program, tables: dict[str, Table]) -> dict[int, list[Hazard]]:
+def hazards_by_owner(program: Program, tables: Tables) -> dict[int, list[Hazard]]:
     """The sorted hazards of each owner, without those that hold no write."""
-    writes = [write for (write,) in tables["writes"]]
+    writes = [row.use for row in tables.writes]
     holes = defaultdict(list)
-    for read, write, _ in tables["exempt"]:
-        holes[read].append(write)
+    for exempt in tables.exempt:
+        holes[exempt.read].append(exempt.write)
     found = defaultdict(list)
-    for group, definition, whole_first, whole_last, site, cause in tables["hazard"]:
-        for first, last in _cut(whole_first, whole_last, holes.get(group, [])):
+    for row in tables.hazard:
+        for first, last in _cut(row.first, row.last, holes.get(row.group, [])):
             if bisect_left(writes, first) < bisect_right(writes, last):
-                hazard = Hazard(last, first, group, definition, site, cause)
+                hazard = Hazard(last, first, row.group, row.definition, row.site, row.cause)
                 found[owner(program, hazard)].append(hazard)
     return {value: sorted(hazards) for value, hazards in found.items()}
 

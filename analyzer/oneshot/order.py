@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections import defaultdict
 
 from whycopy.base.options import Heuristic
-from whycopy.datalog.engines import Table
+from whycopy.datalog.tables import Tables
 from whycopy.frontend.ir import Operation, Region, Use, Value
 from whycopy.frontend.program import Program
 
-RELATIONS = {Heuristic.BOTTOM_UP_FROM_TERMINATORS: ["region_terminator", "source", "unknown_use"]}
+RELATIONS = {Heuristic.BOTTOM_UP_FROM_TERMINATORS: ["region_terminator", "aliasing_operand", "unknown_use"]}
 """What a heuristic needs from the rules."""
 
 
-def decision_order(program: Program, heuristic: Heuristic, tables: dict[str, Table]) -> list[Use]:
+def decision_order(program: Program, heuristic: Heuristic, tables: Tables) -> list[Use]:
     operations = [op for chunk in program.chunks for op in _post_order(chunk.body)]
     if heuristic == Heuristic.BOTTOM_UP:
         operations.reverse()
@@ -37,17 +37,15 @@ def _post_order(top: Region, *, backwards: bool = False) -> list[Operation]:
     return walked[::-1]
 
 
-def _behind_terminators(
-    program: Program, post_order: list[Operation], tables: dict[str, Table]
-) -> dict[Operation, None]:
+def _behind_terminators(program: Program, post_order: list[Operation], tables: Tables) -> dict[Operation, None]:
     """Each terminator, then the producers that its operands alias, as far as they are in its region."""
-    names = {name for (name,) in tables["region_terminator"]}
+    names = {row.name for row in tables.region_terminator}
     sources: dict[Value, list[Value]] = defaultdict(list)
-    for value, use in tables["source"]:
-        sources[program.value(value)].append(program.use(use).value)
-    for use, op in tables["unknown_use"]:
-        for result in program.operation(op).results:
-            sources[result].append(program.use(use).value)
+    for row in tables.aliasing_operand:
+        sources[program.value(row.value)].append(program.use(row.use).value)
+    for unknown in tables.unknown_use:
+        for result in program.operation(unknown.op).results:
+            sources[result].append(program.use(unknown.use).value)
 
     found: dict[Operation, None] = {}
     for terminator in (op for op in post_order if op.name in names):

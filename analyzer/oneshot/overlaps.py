@@ -1,7 +1,7 @@
 """The arithmetic of the `precise` model: whether a write touches any element that a read takes.
 
-The rules say which values lie where (`placed`) and which writes are hazards of which reads. This composes the slices
-between a value and its base, asks isl, and returns the answers as the facts `apart`.
+The rules say where each value lies (`position_in_buffer`) and which writes are hazards of which reads. This composes
+the slices between a value and its base, asks isl, and returns the answers as `proven_exempt`.
 """
 
 from __future__ import annotations
@@ -14,12 +14,13 @@ from typing import NamedTuple
 from whycopy.arithmetic.linear import ONE, ZERO, Linear
 from whycopy.arithmetic.presburger import Condition, Iteration, Question, all_of, any_of, at_most, equal, less
 from whycopy.datalog.engines import Table
+from whycopy.datalog.tables import Tables
 from whycopy.facts.subsets import accessed_extents
 from whycopy.frontend.ir import Operation, Use, Value
 from whycopy.frontend.program import Program
 from whycopy.oneshot.hazards import Hazard
 
-RELATIONS = ["placed", "singled_out"]
+RELATIONS = ["position_in_buffer", "own_read_group"]
 # Past these limits a pair is not asked about, and so stays a hazard. They keep the cost linear.
 _MOST_QUESTIONS_FOR_A_BASE = 256
 _DEEPEST_SLICE = 8
@@ -34,16 +35,14 @@ class _Place(NamedTuple):
     """The extractions between the base and the value, outermost first."""
 
 
-def apart_pairs(
-    program: Program, tables: dict[str, Table], hazards: dict[int, list[Hazard]], writes: Iterable[int]
-) -> Table:
+def apart_pairs(program: Program, tables: Tables, hazards: dict[int, list[Hazard]], writes: Iterable[int]) -> Table:
     """The pairs that cannot meet, among the hazards on the tensors that `writes` go into."""
     places: dict[Value, _Place] = {}
-    for value_id, earlier_id, op_id in tables["placed"]:
-        earlier, op = program.value(earlier_id), program.operation(op_id)
+    for row in tables.position_in_buffer:
+        earlier, op = program.value(row.earlier), program.operation(row.op)
         base, slices = places.get(earlier) or _Place(earlier, ())
         if len(slices) < _DEEPEST_SLICE:
-            places[program.value(value_id)] = _Place(
+            places[program.value(row.value)] = _Place(
                 base, (*slices, op) if op.name == "tensor.extract_slice" else slices
             )
 
@@ -52,7 +51,7 @@ def apart_pairs(
 
     contested = {place(program.use(write)).base for write in writes}
     writes_into = defaultdict(list)
-    for (write_id,) in tables["writes"]:
+    for write_id in (row.use for row in tables.writes):
         if (base := place(program.use(write_id)).base) in contested:
             writes_into[base].append(write_id)
 
@@ -70,12 +69,12 @@ def apart_pairs(
 
 
 def _hazards_of_reads(
-    program: Program, tables: dict[str, Table], hazards: dict[int, list[Hazard]]
+    program: Program, tables: Tables, hazards: dict[int, list[Hazard]]
 ) -> Iterator[tuple[Use, Hazard]]:
-    singled_out = {read for (read,) in tables["singled_out"]}
+    own_groups = {row.read for row in tables.own_read_group}
     reads = defaultdict(list)
-    for (read,) in tables["needs_contents"]:
-        reads[read if read in singled_out else program.use(read).value.id].append(read)
+    for read in (row.use for row in tables.needs_contents):
+        reads[read if read in own_groups else program.use(read).value.id].append(read)
     # Between iterations no slice is exempt.
     for hazard in (hazard for listed in hazards.values() for hazard in listed if hazard.cause != "next-iteration"):
         site, members = program.entity(hazard.site), reads[hazard.group]

@@ -13,7 +13,7 @@ from itertools import permutations
 
 from sortedcontainers import SortedList
 
-from whycopy.datalog.engines import Table
+from whycopy.datalog.tables import Tables
 from whycopy.frontend.ir import Use
 from whycopy.frontend.program import Program
 from whycopy.oneshot.hazards import Hazard, HazardSet, hazards_by_owner
@@ -26,7 +26,7 @@ RELATIONS = [
     "needs_contents",
     "parallel_write",
     "read_only",
-    "tied",
+    "results_may_alias",
     "unknown_use",
     "writes",
 ]
@@ -88,19 +88,19 @@ class _AliasClass:
 class AliasClasses:
     """The alias classes of a program, as operands are put in place one by one."""
 
-    def __init__(self, program: Program, tables: dict[str, Table]) -> None:
+    def __init__(self, program: Program, tables: Tables) -> None:
         self.hazards = hazards_by_owner(program, tables)
         self.aliases: dict[int, list[int]] = defaultdict(list)
-        for use, value in tables["aliases"]:
-            self.aliases[use].append(value)
-        self.writes = {write for (write,) in tables["writes"]}
-        self.forced = {use for (use,) in tables["forced"]}
-        self._parallel_writes = {write for write, _, _ in tables["parallel_write"]}
-        self._read_only = {value for (value,) in tables["read_only"]}
-        self._reads = {program.use(read).value.id: read for (read,) in tables["needs_contents"]}
+        for row in tables.aliases:
+            self.aliases[row.use].append(row.value)
+        self.writes = {row.use for row in tables.writes}
+        self.forced = {row.use for row in tables.forced}
+        self._parallel_writes = {row.write for row in tables.parallel_write}
+        self._read_only = {row.value for row in tables.read_only}
+        self._reads = {program.use(row.use).value.id: row.use for row in tables.needs_contents}
         self._classes: dict[int, _AliasClass] = {}
-        for pair in tables["tied"]:
-            _merge({self._class_of(value): value for value in pair})
+        for pair in tables.results_may_alias:
+            _merge({self._class_of(value): value for value in (pair.value, pair.other)})
 
     def put_in_place(self, use: Use, *, regardless: bool = False) -> Conflict | None:
         """Merge the classes that `use` joins, unless that brings a conflict; which is then returned."""
@@ -156,9 +156,9 @@ class AliasClasses:
 
 
 class Replay(AliasClasses):
-    def __init__(self, program: Program, tables: dict[str, Table], order: Iterable[Use]) -> None:
+    def __init__(self, program: Program, tables: Tables, order: Iterable[Use]) -> None:
         super().__init__(program, tables)
-        self.unavoidable = self._impose(program, {use for use, _ in tables["unknown_use"]})
+        self.unavoidable = self._impose(program, {row.use for row in tables.unknown_use})
         """The conflicts that make One-Shot reject a function before it decides anything."""
         decided = (self.put_in_place(use) for use in order if use.id not in self.forced)
         self.out_of_place = {conflict.use: conflict for conflict in decided if conflict}

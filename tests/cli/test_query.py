@@ -61,10 +61,10 @@ def test_findings_and_folds_can_be_asked_for(here, relation, cells):
 
 @pytest.mark.parametrize("engine", available_engines())
 def test_a_relation_may_have_the_name_of_an_undocumented_one(here, engine):
-    rules = '.decl origin(origin: Use, word: symbol)\norigin(use, "origin") :- out_of_place(use).\n.output origin'
+    rules = '.decl pooling(pooling: Use, word: symbol)\npooling(use, "pooling") :- out_of_place(use).\n.output pooling'
     assert [row[3:] for row in rows(here, rules, "--engine", engine, a=ONE_COPY)] == [
-        ["origin", "word"],
-        ["tensor.insert(%t)@2:32", "origin"],
+        ["pooling", "word"],
+        ["tensor.insert(%t)@2:32", "pooling"],
     ]
 
 
@@ -72,7 +72,7 @@ def test_a_relation_may_have_the_name_of_an_undocumented_one(here, engine):
     ("rules", "cause"),
     [
         (".decl reads(use: Use)", "q.dl:1:7: `reads` is already declared"),
-        (".decl origin(a: Use)\norigin(1, 2).", "q.dl:2:1: `origin` has 1 columns"),
+        (".decl pooling(a: Use)\npooling(1, 2).", "q.dl:2:1: `pooling` has 1 columns"),
     ],
 )
 def test_an_error_points_into_the_query(here, rules, cause):
@@ -99,10 +99,10 @@ def test_a_spreadsheet_gets_no_formula(here):
 
 
 def test_users_can_unit_test_their_query(solve, tmp_path):
-    rules = [write_files(tmp_path, {"q.dl": COPIED.replace("copied", "origin")}) / "q.dl"]
-    assert solve(ONE_COPY, "origin", "finding", rules=rules) == (
+    rules = [write_files(tmp_path, {"q.dl": COPIED.replace("copied", "pooling")}) / "q.dl"]
+    assert solve(ONE_COPY, "pooling", "finding", rules=rules) == (
         {("tensor.insert(%t)", "tensor.insert")},
         {("read-after-write", "tensor.insert(%t)"), ("fold-available", "tensor.insert(%t)")},
     )
     facts = {"tensor_use": [(2, 1, 0, 9)], "operation": [(1, "my.op", 0, 2)], "out_of_place": [(2,)]}
-    assert solve.facts("origin", rules=rules, **facts) == {(2, "my.op")}
+    assert solve.facts("pooling", rules=rules, **facts) == {(2, "my.op")}

@@ -8,7 +8,15 @@ from whycopy.frontend.program import Program
 from whycopy.frontend.source import Source
 
 # Options, decisions and questions, which the analyzer gives.
-NOT_FROM_THE_TEXT = {"apart", "suspect", "model", "function_boundaries", "distinct_arguments", "out_of_place", "asked"}
+NOT_FROM_THE_TEXT = {
+    "proven_exempt",
+    "suspected_miscompile",
+    "model",
+    "function_boundaries",
+    "distinct_arguments",
+    "out_of_place",
+    "asked",
+}
 
 
 def test_every_relation_has_a_doc_comment():
@@ -18,7 +26,7 @@ def test_every_relation_has_a_doc_comment():
 def test_every_input_of_the_analysis_has_a_lowering():
     rules = load_rules()
     needed = rules.needed_for(["hazard", "exemption", "yield_cause", "parallel_write", "read_only", "rejected"])
-    in_schema = [relation for relation in rules.relations.values() if relation.file == "schema.dl"]
+    in_schema = [relation for relation in rules.relations.values() if relation.file == "schema/facts.dl"]
     # The tables of taught.dl are filled by the user's own rule files.
     inputs = {each.name for each in [*needed, *in_schema] if not each.clauses and each.file != "ops/taught.dl"}
     assert inputs - LOWERINGS.keys() - NOT_FROM_THE_TEXT == set()

@@ -14,7 +14,7 @@ from whycopy.frontend.source import Source
 from whycopy.oneshot.decisions import decide
 from whycopy.oneshot.order import decision_order
 
-GIVEN = ["source", "is_origin", "undefined", "repetitive", "parallel", "subset_exempt", "elementwise"]
+GIVEN = ["aliasing_operand", "is_origin", "undefined", "repetitive", "parallel", "subset_exempt", "elementwise_access"]
 
 
 def chain(op):
@@ -63,7 +63,7 @@ class Reference:
         self.aliases, self.sources = defaultdict(list), defaultdict(list)
         for use, value in self.rows["aliases"]:
             self.aliases[use].append(value)
-        for value, use in self.rows["source"]:
+        for value, use in self.rows["aliasing_operand"]:
             self.sources[value].append(use.value)
         self.subsets = {(read, write) for read, write, _ in self.rows["subset_exempt"]}
 
@@ -128,7 +128,7 @@ class Reference:
         if self.order_is_usable(read.op, write.op, definitions):
             barriers = [definition.block for definition in definitions if not definition.producer]
             in_order = read is write or self.before(read.op, write.op, barriers)
-            if in_order or self.exclusive(read.op, write.op) or self.holds("elementwise", read, write):
+            if in_order or self.exclusive(read.op, write.op) or self.holds("elementwise_access", read, write):
                 return False
         return any(self.follows(write.op, each) and self.aliases[write] != [each] for each in definitions)
 

@@ -19,7 +19,7 @@ def test_a_deallocation_touches_nothing(solve):
 
 def test_materializing_must_write_its_destination_in_place(solve):
     code = function("%r = bufferization.materialize_in_destination %a in %b : (!t, !t) -> !t  // as move")
-    reads, writes, becomes, forced = solve(code, "reads", "writes", "becomes", "forced")
+    reads, writes, becomes, forced = solve(code, "reads", "writes", "equivalent_result", "forced")
     assert (reads, writes) == ({"move(%a)"}, {"move(%b)"})
     assert becomes == {("move(%b)", "%r")}
     assert forced == {"move(%a)", "move(%b)"}

@@ -6,7 +6,7 @@ TOY = {
     "tensor_use": [(2, 1, 0, 8), (3, 1, 1, 9)],
     "tensor_result": [(4, 1, 0), (5, 1, 1)],
 }
-MODEL = ("reads", "writes", "becomes", "unknown_op")
+MODEL = ("reads", "writes", "equivalent_result", "unknown_op")
 
 
 def test_an_operation_in_no_table_is_unknown(solve):
@@ -14,7 +14,7 @@ def test_an_operation_in_no_table_is_unknown(solve):
 
 
 def test_reads_tensors_reads_every_operand(solve):
-    assert solve.facts(*MODEL, **TOY, reads_tensors=[("toy.op",)]) == ({2, 3}, set(), set(), set())
+    assert solve.facts(*MODEL, **TOY, reads_all_tensors=[("toy.op",)]) == ({2, 3}, set(), set(), set())
 
 
 def test_reads_operand_reads_only_that_one(solve):
@@ -22,11 +22,11 @@ def test_reads_operand_reads_only_that_one(solve):
 
 
 def test_an_updated_operand_becomes_the_first_result(solve):
-    assert solve.facts(*MODEL, **TOY, updates_operand=[("toy.op", 1)]) == (set(), {3}, {(3, 4)}, set())
+    assert solve.facts(*MODEL, **TOY, destination_operand=[("toy.op", 1)]) == (set(), {3}, {(3, 4)}, set())
 
 
 def test_a_retyped_operand_becomes_the_first_result_untouched(solve):
-    assert solve.facts(*MODEL, **TOY, retypes=[("toy.op",)]) == (set(), set(), {(2, 4)}, set())
+    assert solve.facts(*MODEL, **TOY, casts_or_reshapes=[("toy.op",)]) == (set(), set(), {(2, 4)}, set())
 
 
 def test_an_alias_needs_contents_only_if_it_is_read_further_on(solve):

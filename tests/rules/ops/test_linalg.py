@@ -13,7 +13,7 @@ def test_a_contraction_accumulates_into_its_output(solve):
         %out = tensor.splat %f : tensor<f32>
         %r = linalg.dot ins(%a, %b : !t, !t) outs(%out : tensor<f32>) -> tensor<f32>  // as dot
     """)
-    reads, writes, becomes = solve(code, "reads", "writes", "becomes")
+    reads, writes, becomes = solve(code, "reads", "writes", "equivalent_result")
     assert reads == {"dot(%a)", "dot(%b)", "dot(%out)"}
     assert (writes, becomes) == ({"dot(%out)"}, {("dot(%out)", "%r")})
 
@@ -27,7 +27,7 @@ def test_a_generic_reads_the_operands_that_its_body_uses(solve, element, read):
           linalg.yield {element} : f32
         }} -> !t
     """)
-    assert solve(code, "reads", "writes", "becomes") == ({read}, {"map(%b)"}, {("map(%b)", "%r")})
+    assert solve(code, "reads", "writes", "equivalent_result") == ({read}, {"map(%b)"}, {("map(%b)", "%r")})
 
 
 def test_named_elementwise_operations_do_not_read_their_output(solve):
@@ -89,13 +89,13 @@ PACKING = function("""
 
 
 def test_packing_replaces_its_output_in_llvm_24(solve):
-    reads, writes, becomes = solve(PACKING, "reads", "writes", "becomes")
+    reads, writes, becomes = solve(PACKING, "reads", "writes", "equivalent_result")
     assert (reads, writes) == ({"pack(%a)", "unpack(%packed)"}, {"pack(%tiles)", "unpack(%b)"})
     assert becomes == {("pack(%tiles)", "%packed"), ("unpack(%b)", "%r")}
 
 
 def test_packing_is_unknown_to_llvm_22(solve):
-    assert solve(PACKING, "unknown_op", "becomes", model="llvm-22") == ({"pack", "unpack"}, set())
+    assert solve(PACKING, "unknown_op", "equivalent_result", model="llvm-22") == ({"pack", "unpack"}, set())
 
 
 def test_the_winograd_transforms_have_no_model(solve):

@@ -25,12 +25,12 @@ def test_globals_are_unknown_to_llvm_24(solve):
 
 
 def test_llvm_22_sees_through_an_assumption(solve):
-    found = solve(ASSUMING, "becomes", "forced", "unknown_op", model="llvm-22")
+    found = solve(ASSUMING, "equivalent_result", "forced", "unknown_op", model="llvm-22")
     assert found == ({("yield(%a)", "%r")}, {"yield(%a)"}, set())
 
 
 def test_an_assumption_is_unknown_to_llvm_24(solve):
-    assert solve(ASSUMING, "becomes", "forced", "unknown_op") == (set(), set(), {"assuming", "yield"})
+    assert solve(ASSUMING, "equivalent_result", "forced", "unknown_op") == (set(), set(), {"assuming", "yield"})
 
 
 def test_the_arms_of_an_affine_if_exclude_each_other(solve):

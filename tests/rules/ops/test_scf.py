@@ -11,7 +11,9 @@ def test_an_if_may_be_what_either_arm_yields(solve):
           scf.yield %b : !t
         }
     """)
-    reads, forced, aliases, becomes, read_only = solve(code, "reads", "forced", "aliases", "becomes", "read_only")
+    reads, forced, aliases, becomes, read_only = solve(
+        code, "reads", "forced", "aliases", "equivalent_result", "read_only"
+    )
     assert reads == forced == {"scf.yield(%a)", "scf.yield(%b)"}
     assert aliases == {("scf.yield(%a)", "%r"), ("scf.yield(%b)", "%r")}
     assert becomes == read_only == set()
@@ -32,7 +34,7 @@ def test_both_models_look_back_through_a_switch_but_only_llvm_24_aliases_it(solv
 
 def test_an_executed_region_is_exactly_what_it_yields(solve):
     code = function("%r:2 = scf.execute_region -> (!t, !t) { scf.yield %a, %b : !t, !t }")
-    becomes, rejected, unknown = solve(code, "becomes", "rejected", "unknown_op")
+    becomes, rejected, unknown = solve(code, "equivalent_result", "rejected", "unknown_op")
     assert becomes == {("scf.yield(%a)", "%r#0"), ("scf.yield(%b)", "%r#1")}
     assert rejected == unknown == set()
 
@@ -59,7 +61,7 @@ def test_a_for_writes_its_init_even_if_untouched_and_aliases_only_its_result(sol
           scf.yield %s, %x : f32, !t
         }
     """)
-    writes, aliases, becomes, read_only = solve(code, "writes", "aliases", "becomes", "read_only")
+    writes, aliases, becomes, read_only = solve(code, "writes", "aliases", "equivalent_result", "read_only")
     assert (writes, aliases) == ({"scf.for(%a)"}, {("scf.for(%a)", "%r#1")})
     assert becomes == read_only == set()
 
@@ -93,6 +95,6 @@ def test_a_while_reads_and_writes_its_inits_and_aliases_results_of_the_same_type
 
 def test_a_forall_reads_and_writes_its_shared_outputs_which_become_its_results(solve):
     code = function("%r:2 = scf.forall (%k) in (%n) shared_outs(%x = %a, %y = %b) -> (!t, !t) {}")
-    reads, writes, aliases, becomes = solve(code, "reads", "writes", "aliases", "becomes")
+    reads, writes, aliases, becomes = solve(code, "reads", "writes", "aliases", "equivalent_result")
     assert reads == writes == {"scf.forall(%a)", "scf.forall(%b)"}
     assert aliases == becomes == {("scf.forall(%a)", "%r#0"), ("scf.forall(%b)", "%r#1")}

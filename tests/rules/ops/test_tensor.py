@@ -48,7 +48,7 @@ def test_reshaping_keeps_the_buffer_and_reads_it_only_to_collapse(solve):
         %collapsed = tensor.collapse_shape %q [[0, 1]] : !square into tensor<16xf32>
         %reshaped = tensor.reshape %a(%shape) : (!t, tensor<2xindex>) -> tensor<2x4xf32>
     """)
-    reads, writes, becomes = solve(code, "reads", "writes", "becomes")
+    reads, writes, becomes = solve(code, "reads", "writes", "equivalent_result")
     assert (reads, writes) == ({"tensor.collapse_shape(%q)", "tensor.reshape(%shape)"}, set())
     assert becomes == {
         ("tensor.cast(%a)", "%cast"),
@@ -60,14 +60,14 @@ def test_reshaping_keeps_the_buffer_and_reads_it_only_to_collapse(solve):
 
 def test_a_slice_aliases_its_source_without_being_all_of_it(solve):
     code = function("%s = tensor.extract_slice %a[0] [4] [1] : !t to !half")
-    reads, writes, aliases, becomes = solve(code, "reads", "writes", "aliases", "becomes")
+    reads, writes, aliases, becomes = solve(code, "reads", "writes", "aliases", "equivalent_result")
     assert aliases == {("tensor.extract_slice(%a)", "%s")}
     assert reads == writes == becomes == set()
 
 
 def test_an_insert_reads_and_writes_its_destination(solve):
     code = function("%w = tensor.insert %f into %a[%i] : !t  // as put")
-    assert solve(code, "reads", "writes", "becomes") == ({"put(%a)"}, {"put(%a)"}, {("put(%a)", "%w")})
+    assert solve(code, "reads", "writes", "equivalent_result") == ({"put(%a)"}, {"put(%a)"}, {("put(%a)", "%w")})
 
 
 @pytest.mark.parametrize(
@@ -76,7 +76,7 @@ def test_an_insert_reads_and_writes_its_destination(solve):
 )
 def test_inserting_a_slice_reads_the_destination_unless_it_covers_it(solve, part, reads):
     code = function(f"%w = tensor.insert_slice {part} into !t  // as put")
-    assert solve(code, "reads", "writes", "becomes") == (reads, {"put(%a)"}, {("put(%a)", "%w")})
+    assert solve(code, "reads", "writes", "equivalent_result") == (reads, {"put(%a)"}, {("put(%a)", "%w")})
 
 
 def test_a_parallel_insertion_reads_only_its_source(solve):

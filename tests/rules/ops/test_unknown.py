@@ -3,7 +3,9 @@ from tests.rules.snippets import function
 
 def test_an_unknown_operation_may_do_anything_to_its_tensors(solve):
     code = function('%x, %y = "toy.op"(%a, %f) : (!t, f32) -> (!t, !half)')
-    reads, writes, aliases, becomes, read_only = solve(code, "reads", "writes", "aliases", "becomes", "read_only")
+    reads, writes, aliases, becomes, read_only = solve(
+        code, "reads", "writes", "aliases", "equivalent_result", "read_only"
+    )
     assert reads == writes == {"toy.op(%a)"}
     assert aliases == {("toy.op(%a)", "%x"), ("toy.op(%a)", "%y")}
     assert (becomes, read_only) == (set(), {"%x", "%y"})

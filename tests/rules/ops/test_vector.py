@@ -11,7 +11,7 @@ def test_loads_read_and_a_scatter_also_writes(solve):
         %y = vector.gather %a[%i] [%at], %mask, %v : !t, vector<4xindex>, vector<4xi1>, vector<4xf32> into vector<4xf32>
         %w = vector.scatter %b[%i] [%at], %mask, %v : !t, vector<4xindex>, vector<4xi1>, vector<4xf32> -> !t
     """)
-    reads, writes, becomes = solve(code, "reads", "writes", "becomes")
+    reads, writes, becomes = solve(code, "reads", "writes", "equivalent_result")
     assert reads == {"vector.transfer_read(%a)", "vector.gather(%a)", "vector.scatter(%b)"}
     assert (writes, becomes) == ({"vector.scatter(%b)"}, {("vector.scatter(%b)", "%w")})
 
@@ -46,6 +46,6 @@ def test_a_transfer_under_a_mask_reads_its_destination_and_is_the_result(solve, 
           vector.yield %w : !half  // as yield
         } : vector<4xi1> -> !half
     """)
-    reads, becomes, forced, unknown = solve(code, "reads", "becomes", "forced", "unknown_op", model=model)
+    reads, becomes, forced, unknown = solve(code, "reads", "equivalent_result", "forced", "unknown_op", model=model)
     assert (reads, forced, unknown) == ({"put(%h)", "yield(%w)"}, {"yield(%w)"}, set())
     assert becomes == {("put(%h)", "%w"), ("yield(%w)", "%r")}

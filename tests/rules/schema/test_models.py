@@ -1,0 +1,12 @@
+def test_llvm_24_has_the_newer_behaviours(solve):
+    assert solve.facts("model_has", model=[("llvm-24",)]) == {
+        "relaxed-happens-before",
+        "disjoint-subsets",
+        "switch-yields-alias",
+        "pack-model",
+        "exact-transfers",
+    }
+
+
+def test_llvm_22_has_none_of_them(solve):
+    assert solve.facts("model_has", model=[("llvm-22",)]) == {"shape-and-ml-program-models"}
