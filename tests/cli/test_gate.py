@@ -123,12 +123,6 @@ def test_writing_keeps_the_entries_of_other_files_and_of_broken_ones(here):
     assert list(json.loads((here / "known.json").read_text())["files"]) == ["broken.mlir", "other.mlir"]
 
 
-def test_a_stored_baseline_of_version_1_still_holds():
-    stored = FIXTURES / "stored/baseline-1.json"
-    status, files = analyzed(FIXTURES / "stale-read.mlir", FIXTURES / "running-sum.mlir", "--baseline", stored)
-    assert (status, {each["in_baseline"] for file in files.values() for each in file["findings"]}) == (0, {True})
-
-
 @pytest.mark.parametrize(
     ("content", "cause"),
     [

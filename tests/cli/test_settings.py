@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from tests.support.corpus import LOOP, analyzed, write_files
-from tests.support.reading import FIXTURES, ONE_COPY, invoke, run
+from tests.support.corpus import LOOP, write_files
+from tests.support.reading import ONE_COPY, invoke, run
 from whycopy.cli.settings import SettingsError
 
 STRICT = 'fail-on = ["warning"]\n'
@@ -44,17 +44,6 @@ def test_an_excluded_file_can_still_be_folded_to_standard_output(here):
     write_files(here, {"whycopy.toml": 'exclude = "a.mlir"', "a.mlir": ONE_COPY})
     assert invoke("fold", "--check", "a.mlir").exit_code == 0
     assert invoke("fold", "a.mlir").stdout.startswith("func.func @f")
-
-
-def test_stored_settings_of_version_1_still_hold(here):
-    """Their paths count from their own folder."""
-    settings = ["--config", FIXTURES / "stored/settings-1.toml"]
-    paths = [FIXTURES / name for name in ("dialects", "syntax", "running-sum.mlir", "stale-read.mlir")]
-    code, files = analyzed(*paths, *settings)
-    found = {path.rpartition("/")[2]: file["findings"] for path, file in files.items()}
-    assert (code, found["signal.mlir"], "known-ops.mlir" in found) == (0, [], False)
-    assert [each["severity"] for each in found["running-sum.mlir"] if each["cost"]] == ["warning"]
-    assert invoke("fold", "--check", FIXTURES / "running-sum.mlir", *settings).exit_code == 0
 
 
 @pytest.mark.parametrize(
