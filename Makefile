@@ -1,12 +1,15 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+PEER := $(VENV)/peer
+# Last, so that an `iree-opt` of your own wins.
+export PATH := $(PATH):$(abspath $(PEER))/bin
 # A strict editable install links each file, so it is redone when files come or go.
 SOURCES := $(shell find analyzer frontend rules -type f -not -path '*/__pycache__/*' -not -name '*.pyi' | sort | cksum | cut -d' ' -f1)
 INSTALLED := $(VENV)/installed-$(SOURCES)
 INSTALL := PYTHONWARNINGS=ignore $(BIN)/pip install --quiet --config-settings editable_mode=strict
 
-.PHONY: setup demo sarif-schema docs test lint oracle differential fuzz bench clean
+.PHONY: setup peer demo sarif-schema docs test lint oracle differential fuzz bench clean
 
 setup: $(VENV)/row-types
 
@@ -62,15 +65,16 @@ differential: setup
 	$(BIN)/python -m bench.differential
 	$(BIN)/python -m bench.soundness
 
-# The peer has an environment of its own, as nothing else depends on it.
-PEER := $(VENV)/peer
+# `iree-opt` has an environment of its own, as the product does not depend on it.
 $(PEER)/bin/iree-opt: | $(VENV)/dependencies
 	$(PYTHON) -m venv $(PEER)
 	$(PEER)/bin/pip install --quiet iree-base-compiler==3.14.0
 
+peer: $(PEER)/bin/iree-opt
+
 # `make bench PARTS="start-up model.mlir corpus/"` runs some parts only, or times your own files beside the peer.
-bench: setup $(PEER)/bin/iree-opt
-	PATH="$$PATH:$(abspath $(PEER))/bin" $(BIN)/python -m bench.speed $(PARTS)
+bench: setup peer
+	$(BIN)/python -m bench.speed $(PARTS)
 
 clean:
 	rm -rf $(VENV) build *.egg-info

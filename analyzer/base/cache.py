@@ -82,11 +82,3 @@ class Cache(Generic[Value]):
         for entry in self._folder.glob("*" + _SUFFIX):
             if time.time() - entry.lstat().st_mtime > _DAYS_KEPT * _DAY:
                 entry.unlink()
-
-
-def cache_path(name: str) -> Path:
-    """A file in the user's cache folder. The folder may be unwritable; callers then work without it."""
-    folder = Path(os.environ.get("WHYCOPY_CACHE") or platformdirs.user_cache_dir("whycopy"))
-    with contextlib.suppress(OSError):
-        folder.mkdir(parents=True, exist_ok=True)
-    return folder / name
