@@ -25,19 +25,19 @@ def for_unknown_op(name: str, specific: str = "") -> str:
     if name.startswith(_ELEMENTWISE_DIALECTS):
         return "run `--convert-elementwise-to-linalg` before bufferizing"
     return (
-        specific or f"lower `{name}` before bufferizing; if your compiler has a model for it, state that with `--rules`"
+        specific or f"lower `{name}` before bufferizing; if your compiler can bufferize it, describe it with `--rules`"
     )
 
 
 def for_next_iteration(definition: Value) -> str:
-    carry = f"carry `{definition.name}` through the loop if each iteration may see the last one's write"
+    carry = f"make `{definition.name}` an iter_arg of the loop if each iteration may see the previous one's write"
     return f"{carry}; if it is cheap to compute, compute it inside the loop" if definition.producer else carry
 
 
 def for_shared_start(definition: Value, line: int) -> str:
     """Several writers start from the contents of `definition`."""
     if definition.producer is None:
-        return f"each writer needs the contents of `{definition.name}`; if one can do without, {OWN_DESTINATION}"
+        return f"each writer needs the contents of `{definition.name}`; if one does not, {OWN_DESTINATION}"
     return (
         f"if the `{definition.producer.name}` on line {line} is cheaper than a copy, repeat it for each writer, "
         "and run no `--cse` between that and bufferization"
@@ -47,13 +47,13 @@ def for_shared_start(definition: Value, line: int) -> str:
 def for_later_read(read: Use, write: Use, line: int) -> str:
     if read.op.block is write.op.block and read.op is not read.op.block.operations[-1]:
         return f"move the read on line {line} above the write, if it does not depend on it; or {OWN_DESTINATION}"
-    return f"use the new value on line {line} if that will do; or {OWN_DESTINATION}"
+    return f"if the read on line {line} may see the write, let it use the write's result; or {OWN_DESTINATION}"
 
 
 def for_new_buffer(read: Use, line: int) -> str:
     """The write needs a buffer of its own, but nothing copied into it."""
     return (
-        f"to save the allocation, be done with `{read.name}` (read on line {line}) before the write, "
+        f"to save the allocation, move the read of `{read.name}` on line {line} above the write, "
         "or write into a tensor of the same type that is no longer read"
     )
 

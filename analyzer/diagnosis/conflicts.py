@@ -86,7 +86,9 @@ class Conflicts:
     def unavoidable(self, conflict: Conflict) -> Finding:
         use, story = self._program.use(conflict.use), self._story(conflict)
         if use.id != conflict.write:
-            story.labels.append(self._places.label("operand", use, "One-Shot ties the two together here"))
+            story.labels.append(
+                self._places.label("operand", use, "One-Shot takes the two for aliases because of this operand")
+            )
         story.help = advice.KEEP_A_COPY if conflict.hazard else story.help
         story.notes.append("One-Shot rejects the function: not bufferizable under the given constraints")
         finding = self._finding(conflict, story, f"this write has to be in place, but {story.because}")
@@ -98,9 +100,9 @@ class Conflicts:
             story.notes.append(f"`{write.op.name}` has no bufferization model, so it counts as a write")
             story.help = advice.for_unknown_op(write.op.name)
         elif write.op.name in ("scf.for", "scf.forall", "scf.while"):
-            story.notes.append("a loop counts as writing each tensor that it starts from")
+            story.notes.append("One-Shot counts a loop as writing each of its inits")
         elif write.op.name == "func.call":
-            story.notes.append("the callee writes this argument in place, or nothing is known of it")
+            story.notes.append("the callee writes this argument in place, or is external or recursive")
             _, callee = self._program.derived(callees).get(write.op, (None, None))
             if callee and not any(region.blocks for region in callee.regions):
                 story.help = advice.DECLARE_ACCESS
@@ -146,11 +148,20 @@ class Conflicts:
         if name in _READ_ONLY:
             reason, remedy = _READ_ONLY[name]
         elif name.startswith("func.") and not self._decisions.solver.options.function_boundaries:
-            reason, remedy = "crosses a function boundary", "bufferize with `bufferize-function-boundaries`"
+            reason, remedy = (
+                "comes from a function argument or a call, and function boundaries are not bufferized",
+                "bufferize with `bufferize-function-boundaries`",
+            )
         elif name == "func.func":
-            reason, remedy = "is marked `bufferization.writable = false`", "drop the mark if callers allow the write"
+            reason, remedy = (
+                "is marked `bufferization.writable = false`",
+                "remove that attribute if callers allow the write",
+            )
         elif name in ("func.call", "scf.forall"):
-            reason, remedy = "may be a constant" if name == "func.call" else "is the loop's result as it stands", ""
+            reason, remedy = (
+                "may be a constant" if name == "func.call" else "is a shared output that the loop returns unchanged",
+                "",
+            )
         else:
             reason, remedy = f"belongs to `{name}`, which has no bufferization model", advice.for_unknown_op(name)
         label = self._places.label("source", value, f"not writable: it {reason}")
@@ -163,7 +174,7 @@ class Conflicts:
         origin, loop = self._program.value(origin_id), holder(self._program.entity(region))
         assert loop is not None
         labels = [
-            self._places.label("definition", origin, "one buffer, from outside the loop"),
+            self._places.label("definition", origin, "this one buffer comes from outside the loop"),
             self._places.label("loop", loop, "its iterations may run at the same time"),
         ]
         remedy = "write into a slice of a `shared_outs` argument, or into a `tensor.empty` inside the loop"
@@ -185,12 +196,16 @@ class Conflicts:
         if hazard.cause == "next-iteration" and site is not None:
             story.because = f"the next iteration reads `{read.name}` again"
             read_text = "the next iteration needs the old contents here"
-            story.labels.append(places.label("loop", site, "this loop repeats both, but not the definition"))
+            story.labels.append(
+                places.label("loop", site, "this loop repeats the write and the read, but not the definition")
+            )
             stops = ((write.op, "the write", ""), (site, site.name, "next iteration"), (read.op, "the read", "body"))
             story.control_path = tuple(Step(name, places.span(op), via) for op, name, via in stops)
             story.help = advice.for_next_iteration(definition)
         elif hazard.cause in ("enclosing-op", "other-region"):
-            story.because = f"One-Shot cannot order it before the definition of `{definition.name}` or after its read"
+            story.because = (
+                f"One-Shot cannot rule out that it runs between the definition and a read of `{definition.name}`"
+            )
             read_text = "this read expects those contents"
             story.help = advice.OWN_DESTINATION
         elif hazard.cause == "occupied":

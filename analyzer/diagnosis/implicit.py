@@ -85,7 +85,7 @@ class ImplicitCopies:
                 if (scratch.bytes, scratch.loops) == (cost.bytes, cost.loops):
                     cost = replace(cost, allocations=1)
         else:
-            because, start_text = f"`{source.name}` is not computed where it is inserted", "it lies in this buffer"
+            because, start_text = f"`{source.name}` is not computed where it is inserted", "it is in this buffer"
             if start is source.value:
                 remedy = f"the copy is needed unless whatever makes `{source.name}` writes it straight to its place"
         labels = [
@@ -136,5 +136,5 @@ def identical_view_findings(tables: Tables, places: Places, operations: list[Ope
             use.op,
             f"`{use.op.name}` becomes a copy between identical views",
             notes=("`--canonicalize --cse --canonicalize` removes it after bufferization",),
-            labels=(places.label("operand", use, "already lies where it is inserted"),),
+            labels=(places.label("operand", use, "this already is where it is inserted"),),
         )

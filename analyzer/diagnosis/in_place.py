@@ -20,10 +20,10 @@ EXEMPTIONS = {
     "simultaneous": "One-Shot takes the operations of an `scf.forall.in_parallel` to act together",
     "no-path": "no path leads from the write to the read",
     "matching-slice": "the write stays inside the slice that this insertion replaces",
-    "written-back": "the insertion puts this value back where it already lies",
+    "written-back": "the insertion writes this value to where it already is",
     "disjoint-subsets": "the read takes only elements that the write leaves alone",
-    "makes-definition": "the read expects what this write makes",
-    "inside-definition": "the write is a step in making what the read expects",
+    "makes-definition": "the read expects the contents that this write produces",
+    "inside-definition": "the write is inside the operation that produces what the read expects",
     "before-definition": "the read expects contents that are made after the write",
     "undefined-contents": "the contents are undefined, so nothing can spoil them",
     "outside-argument-block": "LLVM 22 overlooks writes outside the block of an argument, which can miscompile",
@@ -60,7 +60,7 @@ def _finding(write: Use, exempted: dict[str, list[Use]], forced: bool, places: P
         nearest = sorted(exempted[why], key=lambda read: abs(read.id - write.id))[:_SHOWN_READS]
         labels += [places.label("read", read, f"exempt: {why}") for read in nearest if read is not write]
         notes.append(f"{why} ({wording.counted(len(exempted[why]), 'read')}): {EXEMPTIONS[why]}")
-    because = "every read of its buffer is exempt" if exempted else "nothing reads its buffer"
+    because = "it spoils no read of its buffer" if exempted else "nothing reads its buffer"
     if forced:
         notes.append(f"`{write.op.name}` has to be in place in any case")
     message = f"this write to `{write.name}` is in place because {because}"

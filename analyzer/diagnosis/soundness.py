@@ -16,17 +16,17 @@ from whycopy.oneshot.decisions import Decisions
 from whycopy.oneshot.replay import Conflict
 
 _BLAME = {
-    "matching-slice": "One-Shot matches a slice with its insertion only if both name the same tensor and box",
-    "written-back": "One-Shot does not compose slices, so it misses that the value is put back where it lies",
-    "disjoint-subsets": "One-Shot does not use that the read and the write touch different elements",
-    "other-block": "One-Shot orders blocks by dominance or any path, but no path keeps these contents alive",
-    "back-edge": "One-Shot gives up on order in a cycle of blocks, although the cycle defines the contents anew",
+    "matching-slice": "One-Shot matches a slice with its insertion only if both name the same tensor and bounds",
+    "written-back": "One-Shot does not compose slices, so it misses that the value is inserted where it already is",
+    "disjoint-subsets": "One-Shot does not notice that the read and the write touch different elements",
+    "other-block": "One-Shot assumes that the read may follow the write, but the old contents are not live there",
+    "back-edge": "One-Shot orders nothing in a cycle of blocks, although each trip defines the contents anew",
     "next-iteration": "One-Shot takes every `scf.for` to repeat, even with a single trip",
     "enclosing-op": "One-Shot does not see that an operation starts before what is defined inside it",
     "other-region": "One-Shot does not order the regions of one operation",
     "not-writable": "this compiler has no model for the operation that makes the tensor",
 }
-_OTHER_BLAME = "One-Shot's search for a matching slice gives up where paths join, or its view of a callee is coarser"
+_OTHER_BLAME = "One-Shot's search for a matching slice gives up where paths join, or it assumes too much of a callee"
 
 
 class _Miscompiles(Conflicts):
@@ -74,5 +74,5 @@ def soundness_findings(
             blame = _BLAME.get(why or (conflict.hazard.cause if conflict.hazard else conflict.code), _OTHER_BLAME)
             message = f"{model} makes {price(refusal.cost)} for this write, but in place it would spoil nothing"
             # The refusal already carries the cost, which must not count twice.
-            notes = (f"the conservative rule: {blame}",)
+            notes = (f"why the compiler copies: {blame}",)
             yield use, replace(refusal, code="needless-copy", severity="note", message=message, notes=notes, cost=None)

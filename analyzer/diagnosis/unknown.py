@@ -45,7 +45,7 @@ def unknown_findings(decisions: Decisions, places: Places) -> Iterator[tuple[int
         cause = first_of_name.setdefault(
             (id(places.source(op)), op.name), Cause(op.name, places.span(op), "an operation")
         )
-        notes = ["it is taken to read and write all its tensors, and its own tensors are taken as not writable"]
+        notes = ["it is assumed to read and write all its tensor operands, and its results are not writable"]
         if op.form == "guessed":
             notes.append("its syntax is not known either; `--mlir-print-op-generic` output always reads exactly")
         if op_id in misfits:

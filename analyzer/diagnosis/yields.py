@@ -45,7 +45,7 @@ def yield_findings(
                 because = f"`{entity.name}` is out of place on line {places.line(entity)} ({conflict.code})"
                 labels += [label for label in conflict.labels if label.span != labels[-1].span]
                 notes.append(f"the conflict behind it: {conflict.message}")
-                alias_path, remedy = conflict.alias_path, f"end the conflict on line {conflict.line}"
+                alias_path, remedy = conflict.alias_path, f"resolve the conflict on line {conflict.line}"
             else:
                 because, label = _blame(_BLAME_ORDER[rank], entity, places)
                 labels.append(label)

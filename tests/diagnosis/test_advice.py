@@ -88,7 +88,7 @@ def test_writers_of_one_tensor_are_told_to_repeat_its_producer():
 
 @pytest.mark.parametrize(
     ("read", "opening"),
-    [("%v = tensor.extract %b[%i] : T4", "move the read on line 3"), ("return %b : T4", "use the new value on line 3")],
+    [("%v = tensor.extract %b[%i] : T4", "move the read on line 3"), ("return %b : T4", "if the read on line 3 may see")],
 )
 def test_a_terminator_is_never_told_to_move(read, opening):
     (text,) = helps(f"%w = tensor.insert %x into %b[%i] : T4\n{read}")
@@ -103,7 +103,7 @@ def test_a_new_buffer_without_a_copy_is_told_to_reuse_one():
         return %p, %q : T4, T4
     """
     (text,) = helps(body)
-    assert text.startswith("to save the allocation, be done with `%p` (read on line 5)")
+    assert text.startswith("to save the allocation, move the read of `%p` on line 5")
 
 
 @pytest.mark.parametrize(
