@@ -88,7 +88,10 @@ def test_writers_of_one_tensor_are_told_to_repeat_its_producer():
 
 @pytest.mark.parametrize(
     ("read", "opening"),
-    [("%v = tensor.extract %b[%i] : T4", "move the read on line 3"), ("return %b : T4", "if the read on line 3 may see")],
+    [
+        ("%v = tensor.extract %b[%i] : T4", "move the read on line 3"),
+        ("return %b : T4", "if the read on line 3 may see"),
+    ],
 )
 def test_a_terminator_is_never_told_to_move(read, opening):
     (text,) = helps(f"%w = tensor.insert %x into %b[%i] : T4\n{read}")
