@@ -3,7 +3,7 @@
 The names here are the public API; docs/python.md describes them.
 """
 
-from whycopy.api import analyze, explain, fold
+from whycopy.api import analyze, explain, fold, query
 from whycopy.base.findings import (
     Cause,
     Cost,
@@ -23,6 +23,7 @@ from whycopy.datalog.rules import RuleError
 from whycopy.folds.rewriter import FoldError, FoldResult
 from whycopy.frontend.source import InputError
 from whycopy.reports.explanation import Explanation
+from whycopy.reports.tables import Thing
 
 __all__ = [
     "Cause",
@@ -43,7 +44,9 @@ __all__ = [
     "RuleError",
     "Span",
     "Step",
+    "Thing",
     "analyze",
     "explain",
     "fold",
+    "query",
 ]

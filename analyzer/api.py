@@ -3,18 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from whycopy import folds
 from whycopy.analysis.analyze import analyze_sources
 from whycopy.analysis.explain import explain_source
+from whycopy.analysis.query import answer_chunks, wanted_relations
 from whycopy.base.findings import FileReport
 from whycopy.base.options import Options
 from whycopy.batch.files import read_source
+from whycopy.datalog.rules import OWN
+from whycopy.datalog.vocabulary import rule_set
 from whycopy.folds.guard import fold_guarded
 from whycopy.folds.rewriter import FoldResult
+from whycopy.frontend.parser import parse
 from whycopy.frontend.source import Source
 from whycopy.reports.explanation import Explanation
+from whycopy.reports.tables import Cell, column_names
 
 
 def _source(mlir: str | Path) -> Source:
@@ -41,3 +47,23 @@ def fold(
     """
     chosen = folds.select(*([names] if isinstance(names, str) else names for names in (only, skip)))
     return fold_guarded(_source(mlir), chosen, options or Options())
+
+
+def query(
+    rules: str | Path, mlir: str | Path, options: Options | None = None, *, relations: Iterable[str] = ()
+) -> dict[str, list[dict[str, Cell]]]:
+    """The rows of each `.output` of the rule file at the path `rules`, or else of `relations`, by column name.
+
+    Raises RuleError for a mistake in the rules, and InputError if any chunk does not parse.
+    """
+    options = options or Options()
+    options = replace(options, rules=[*options.rules, rules])
+    declared = rule_set(options)
+    names = wanted_relations(declared, [relations] if isinstance(relations, str) else list(relations), Path(rules))
+    chunks, errors = parse(_source(mlir), split=options.split_input_file)
+    if errors:
+        raise errors[0]
+    return {
+        name.removeprefix(OWN): [dict(zip(column_names(declared.relations[name]), row, strict=True)) for row in rows]
+        for name, rows in answer_chunks(chunks, names, options).rows.items()
+    }

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from pathlib import Path
 from textwrap import dedent
 from typing import Any
@@ -13,16 +13,15 @@ import pytest
 from networkx.utils import UnionFind
 
 from whycopy.analysis.analyze import Analysis
-from whycopy.analysis.query import finding_facts
+from whycopy.analysis.asking import REPORTED, ask
 from whycopy.base.options import Options
 from whycopy.datalog.engines import Table, available_engines, select_engine
 from whycopy.datalog.library import load_rules
 from whycopy.datalog.rules import Rules
+from whycopy.datalog.symbols import to_symbol, to_text
 from whycopy.datalog.tables import Tables
 from whycopy.facts.places import Places
 from whycopy.facts.solver import Solver
-from whycopy.folds import all_folds
-from whycopy.folds.judge import judge, possible_in
 from whycopy.frontend.parser import parse
 from whycopy.frontend.program import Program
 from whycopy.frontend.source import Source
@@ -74,8 +73,8 @@ class Solve:
         # The decisions are the same on every engine, and the embedded one starts faster.
         decisions = decide(Solver(program, Options(engine="clingo", **options), solver.rules))
         given = decisions.facts
-        if "finding" in {relation.name for relation in solver.rules.needed_for(_declared(solver.rules, relations))}:
-            given["finding"] = finding_facts(Analysis(chunks, Options(engine="clingo", rules=rules, **options)))
+        if REPORTED & {relation.name for relation in solver.rules.needed_for(_declared(solver.rules, relations))}:
+            given = Analysis(chunks, Options(engine="clingo", rules=rules, **options)).facts
         if asked is not None:
             ids = {name: id for id, name in names.items()}
             given["asked"] = [(ids[read], ids[write]) for read, write in asked]
@@ -83,7 +82,7 @@ class Solve:
             given["asked"] = _pairs_in_place(decisions)
         relations = tuple(map(solver.rules.named, relations))
         wanted = [each for name in relations for each in (RELATIONS if name == _HAZARD_PAIRS else [name])]
-        tables = judge(solver, possible_in(program, all_folds().values()), wanted, **given)
+        tables = ask(solver, wanted, **given)
         found = []
         for name in relations:
             if name == _HAZARD_PAIRS:
@@ -101,7 +100,7 @@ class Solve:
     def facts(self, *relations: str, rules: Iterable[Path | str] = (), **facts: Iterable[tuple[Any, ...]]) -> Any:
         """The same from facts alone, which may be given for any relation. Ids are plain numbers."""
         loaded = load_rules([*map(Path, rules)])
-        given = {loaded.named(name): list(rows) for name, rows in facts.items()}
+        given = {loaded.named(name): [_mapped(to_symbol, row) for row in rows] for name, rows in facts.items()}
         relations = tuple(map(loaded.named, relations))
         if unknown := (given.keys() | set(relations)) - loaded.relations.keys():
             raise KeyError(f"no such relation: {', '.join(sorted(unknown))}")
@@ -115,7 +114,11 @@ def _declared(rules: Rules, names: Iterable[str]) -> list[str]:
 
 
 def _rows(rows: Iterable[Any]) -> Rows:
-    return {row[0] if len(row) == 1 else tuple(row) for row in rows}
+    return {row[0] if len(row) == 1 else row for row in (_mapped(to_text, row) for row in rows)}
+
+
+def _mapped(convert: Callable[[str], str], row: Iterable[Any]) -> tuple[Any, ...]:
+    return tuple(convert(cell) if isinstance(cell, str) else cell for cell in row)
 
 
 def _alias_classes(program: Program, tables: Tables, out_of_place: Container[int] = ()) -> UnionFind[int]:

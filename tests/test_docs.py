@@ -62,7 +62,9 @@ def test_the_reference_of_relations_is_current():
 
 
 def test_the_example_query_is_the_fixture():
-    assert blocks("docs/queries.md", "prolog") == [text("fixtures/queries/copies-in-loops.dl")]
+    assert blocks("docs/queries.md", "prolog") == [
+        text(f"fixtures/queries/{name}.dl") for name in ("large-copy", "copies-in-loops")
+    ]
 
 
 def test_the_example_settings(tmp_path):

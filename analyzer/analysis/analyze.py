@@ -5,12 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from whycopy.analysis.asking import ask, reported_facts
 from whycopy.base.findings import Decision, FileReport, Finding, Problem
 from whycopy.base.options import Options
 from whycopy.base.timings import phase
 from whycopy.costs import footprint
+from whycopy.datalog.engines import Table
 from whycopy.datalog.tables import Tables
-from whycopy.diagnosis import advice, conflicts, implicit, prices, soundness, unknown, yields
+from whycopy.datalog.vocabulary import rule_set
+from whycopy.diagnosis import advice, conflicts, implicit, prices, soundness, unknown, user_findings, yields
+from whycopy.diagnosis.allowed import AllowMarks
 from whycopy.diagnosis.available_folds import FOLD_RELATIONS, solve_with_folds, with_folds
 from whycopy.diagnosis.paths import AliasForest
 from whycopy.facts.places import Places
@@ -41,8 +45,21 @@ class Analysis:
         wanted = _AFTER_DECISIONS if footprint.may_cost(self.decisions) else []
         self.tables = self.decisions.solver.empty([*_AFTER_DECISIONS, *FOLD_RELATIONS])
         self.tables.update(solve_with_folds(self.decisions, wanted))
-        self.findings = _diagnose(self.decisions, self.tables, self.places)
+        marks = AllowMarks(self.places)
+        self.findings = marks.sift(_diagnose(self.decisions, self.tables, self.places))
         self.footprints = footprint.tally(self.decisions, self.tables, self.places)
+        self._own_findings = list(self.findings)
+        solver = self.decisions.solver
+        if codes := solver.rules.user_codes:
+            asked = ask(solver, user_findings.RELATIONS, **self.facts)
+            self.findings += marks.sift(list(user_findings.user_findings(asked, self.places)))
+        self.findings += marks.unused(codes, self.findings)
+        self.allowed = marks.allowed
+
+    @property
+    def facts(self) -> dict[str, Table]:
+        """What users' rules can ask about the outcome. Their own findings are no part of it."""
+        return self.decisions.facts | reported_facts(self._own_findings, self.footprints)
 
     def add_to(self, reports: dict[Source, FileReport]) -> None:
         out_of_place = self.decisions.replay.out_of_place
@@ -52,6 +69,11 @@ class Analysis:
             reports[source].operations.append(Decision(op.name, *source.position(op.name_start), bits))
         for entity, finding in self.findings:
             reports[self.program.chunk_of(entity).source].findings.append(finding)
+        for entity, finding in self.allowed:
+            reports[self.program.chunk_of(entity).source].allowed.append(finding)
+        for op in self.program.operations if self.decisions.solver.options.rules else ():
+            if op.name not in (names := reports[self.places.source(op)].op_names):
+                names.append(op.name)
         for function, found in self.footprints.items():
             reports[self.places.source(function)].functions.append(found)
         for report in reports.values():
@@ -91,12 +113,14 @@ def _has_calls(chunk: Chunk) -> bool:
 
 def analyze_sources(sources: Iterable[Source], options: Options) -> Iterator[FileReport]:
     """One report for each source, in order."""
-    for batch in _batches(sources):
+    # A user's rule may count or compare whatever it is shown, so it is shown one whole file at a time.
+    is_alone = rule_set(options).spans_functions
+    for batch in ([source] for source in sources) if is_alone else _batches(sources):
         reports = {source: FileReport(path=source.path) for source in batch}
         chunks = [chunk for source, report in reports.items() for chunk in parse_into(source, report, options)]
         # Calls may take a second round, which the other chunks need not share.
         for with_calls in (False, True):
-            if alike := [chunk for chunk in chunks if _has_calls(chunk) == with_calls]:
+            if alike := [chunk for chunk in chunks if (is_alone or _has_calls(chunk)) == with_calls]:
                 Analysis(alike, options).add_to(reports)
         yield from reports.values()
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from whycopy.analysis.analyze import Analysis, parse_into
 from whycopy.base.causes import by_cause
 from whycopy.base.findings import FileReport, Finding
@@ -40,6 +42,11 @@ def _at(analysis: Analysis, report: FileReport, source: Source, line: int) -> li
         return any(label.role in roles and (label.span in spans or label.span.line == line) for label in finding.labels)
 
     found = [each for each in report.findings if each.span in spans or involved(each, ("write", "operand"))]
+    found += [
+        replace(each, severity="note", notes=(*each.notes, "a `// whycopy: allow` comment accepts this"))
+        for each in report.allowed
+        if each.span in spans or involved(each, ("write", "operand"))
+    ]
     found += in_place_findings(analysis.decisions, analysis.places, operations)
     found += identical_view_findings(analysis.tables, analysis.places, operations)
     found.sort(key=lambda each: (each.severity == "note", each.code == "fold-available"))

@@ -17,6 +17,7 @@ CODES = {
     "needless-copy": "The compiler copies or allocates where it provably need not.",
     "unsafe-in-place": "The compiler writes in place although a later read needs the old contents.",
     "unknown-op": "An operation on tensors has no bufferization model, and is treated conservatively.",
+    "unused-allow": "A `// whycopy: allow` comment accepts no finding.",
     "fold-available": "A fold is legal here.",
 }
 
@@ -171,6 +172,10 @@ class FileReport:
     path: str
     operations: list[Decision] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
+    allowed: list[Finding] = field(default_factory=list)
+    """Those that a `// whycopy: allow` comment accepts, which are not among `findings`."""
+    op_names: list[str] = field(default_factory=list)
+    """With rule files: the name of every operation that occurs."""
     functions: list[Footprint] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     timed_out: bool = False

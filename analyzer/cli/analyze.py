@@ -16,9 +16,11 @@ from whycopy.batch.tasks import Analyze, Analyzed
 from whycopy.cli import batches, console
 from whycopy.cli.gate import Gate
 from whycopy.cli.shared_options import Dump, Paths, with_options, words
+from whycopy.datalog.vocabulary import misspelt_op_warnings, rule_set
 from whycopy.frontend.source import Source
 from whycopy.reports.formats import FormatName, select_format
 from whycopy.reports.identity import Identity, identity
+from whycopy.reports.terminal import printable
 
 
 class _Reported(NamedTuple):
@@ -57,7 +59,8 @@ def analyze(
 ) -> None:
     """Predict One-Shot's decisions: one line for each finding, and a summary."""
     start_timing()
-    gate = Gate(words(fail_on) or ["warning"] * (check or bool(baseline)), baseline, write_baseline)
+    rules = rule_set(options)
+    gate = Gate(words(fail_on) or ["warning"] * (check or bool(baseline)), baseline, write_baseline, rules.user_codes)
     chosen = select_format(format, options, console.has_colour(sys.stdout))
 
     def keep(source: Source, outcome: Analyzed | Failure) -> _Reported:
@@ -80,6 +83,8 @@ def analyze(
             console.write_lines(reported.complaints, sys.stderr)
             reports.append(reported.report)
             parts.append(reported.part)
+    occurring = {name for report in reports for name in report.op_names}
+    console.write_lines(map(printable, misspelt_op_warnings(rules, occurring)), sys.stderr)
     passed, verdict = gate.close(reports)
     for text in chosen.whole(reports, parts):
         console.write(text)

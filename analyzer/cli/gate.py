@@ -19,9 +19,11 @@ _MOST_LISTED = 10
 
 
 class Gate:
-    def __init__(self, fail_on: Sequence[str], baseline: Path | None, to_write: Path | None) -> None:
-        if unknown := [word for word in fail_on if word not in (*CODES, *_SEVERITIES)]:
-            choices = ", ".join([*CODES, *_SEVERITIES])
+    def __init__(
+        self, fail_on: Sequence[str], baseline: Path | None, to_write: Path | None, user_codes: Sequence[str] = ()
+    ) -> None:
+        if unknown := [word for word in fail_on if word not in (*CODES, *user_codes, *_SEVERITIES)]:
+            choices = ", ".join([*CODES, *user_codes, *_SEVERITIES])
             console.fail(f"--fail-on: there is no code or severity `{unknown[0]}`; they are {choices}")
         self._to_write = to_write
         path = to_write or baseline

@@ -8,22 +8,25 @@ from typing import Annotated
 
 import typer
 
-from whycopy.analysis.query import Answer
+from whycopy.analysis.query import Answer, wanted_relations
+from whycopy.base import wording
 from whycopy.base.options import Options
 from whycopy.batch.base import Failure
 from whycopy.batch.runner import Batch
 from whycopy.batch.tasks import Query
 from whycopy.cli import batches, console
 from whycopy.cli.shared_options import Dump, Paths, with_options, words
-from whycopy.datalog.rules import OWN, Rules
-from whycopy.datalog.vocabulary import rule_set
+from whycopy.datalog.rules import OWN, RuleError
+from whycopy.datalog.vocabulary import misspelt_op_warnings, rule_set
 from whycopy.frontend.source import Source
-from whycopy.reports.answers import answer_csv, answer_table
+from whycopy.reports.answers import answer_csv, answer_table, answers_json
+from whycopy.reports.terminal import printable
 
 
 class Format(StrEnum):
     TABLE = "table"
     CSV = "csv"
+    JSON = "json"
 
 
 @batches.with_batch
@@ -38,13 +41,19 @@ def query(
     relation: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Print this relation in place of the outputs. Repeatable.")
     ] = None,
+    check: Annotated[bool, typer.Option("--check", help="Exit 1 if any row is printed.")] = False,
     exclude: batches.Exclude = None,
     dump: Dump = None,
 ) -> None:
     """Run your own Datalog over the relations of each file."""
+    warned = rule_set(options).warnings
     options = replace(options, rules=[*options.rules, program])
     rules = rule_set(options)
-    names = _wanted(rules, words(relation), program)
+    console.write_lines((printable(warning) for warning in rules.warnings if warning not in warned), sys.stderr)
+    try:
+        names = wanted_relations(rules, words(relation), program)
+    except RuleError as error:
+        console.fail(str(error))
     if format == Format.CSV and len(names) > 1:
         listed = ", ".join(name.removeprefix(OWN) for name in names)
         console.fail(f"a CSV holds one relation; choose among {listed} with --relation")
@@ -60,18 +69,18 @@ def query(
         for path, answer, complaints in results:
             console.write_lines(complaints, sys.stderr)
             answers.append((path, answer))
-    for name in names:
-        rows = [(path, row) for path, answer in answers for row in answer.rows[name]]
-        render = answer_csv if format == Format.CSV else answer_table
-        console.write("\n" * (name != names[0]) + render(rules.relations[name], rows))
+    occurring = {name for _, answer in answers for name in answer.op_names}
+    console.write_lines(map(printable, misspelt_op_warnings(rules, occurring)), sys.stderr)
+    found = [
+        (rules.relations[name], [(path, row) for path, answer in answers for row in answer.rows[name]])
+        for name in names
+    ]
+    if format == Format.JSON:
+        console.write(answers_json(found, {path: answer.problems for path, answer in answers}))
+    else:
+        console.write("\n".join((answer_csv if format == Format.CSV else answer_table)(*each) for each in found))
     if any(answer.problems for _, answer in answers):
         raise typer.Exit(console.FAILED)
-
-
-def _wanted(rules: Rules, chosen: list[str], program: Path) -> tuple[str, ...]:
-    names = tuple(dict.fromkeys(map(rules.named, chosen) if chosen else rules.outputs))
-    if not names:
-        console.fail(f"{program} has no `.output`; add one for the relation to print, or pass --relation")
-    if unknown := [name for name in names if name not in rules.relations]:
-        console.fail(f"--relation: neither {program} nor whycopy declares `{unknown[0]}`")
-    return names
+    if check and (count := sum(len(rows) for _, rows in found)):
+        console.write_lines([f"the check fails on {wording.counted(count, 'row')}"], sys.stderr)
+        raise typer.Exit(console.CHECK_FAILED)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import inspect
+import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,9 +12,11 @@ from typing import Annotated, Any
 import typer
 
 from whycopy.base.options import EngineName, Heuristic, Model, Options
+from whycopy.cli import console
 from whycopy.cli.settings import find_settings, read_settings
 from whycopy.datalog.engines import select_engine
 from whycopy.datalog.vocabulary import rule_set
+from whycopy.reports.terminal import printable
 
 Command = Callable[..., None]
 Paths = Annotated[list[str], typer.Argument(metavar="PATH...", help="Files, folders, or - for standard input.")]
@@ -70,7 +73,7 @@ def _options(config: None, **fields: Any) -> Options:
         select_engine(options.engine)
     if options.rules:
         # So are broken rules.
-        rule_set(options)
+        console.write_lines(map(printable, rule_set(options).warnings), sys.stderr)
     return options
 
 

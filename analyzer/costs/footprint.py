@@ -40,9 +40,9 @@ class _Ledger:
 def tally(decisions: Decisions, tables: Tables, places: Places) -> dict[Operation, Footprint]:
     """`footprints`, from `RELATIONS` already solved."""
     program = decisions.program
-    owners = _owners(program.blocks)
+    owners = _owners(program.blocks, places.roles.functions)
     ledgers: dict[Operation, _Ledger] = defaultdict(_Ledger)
-    for function in program.named(*filter(_is_function, program.operation_names)):
+    for function in places.roles.functions:
         if any(region.blocks for region in function.regions):
             ledgers[function] = _Ledger()
 
@@ -69,7 +69,7 @@ def tally(decisions: Decisions, tables: Tables, places: Places) -> dict[Operatio
 def _footprint(function: Operation, ledger: _Ledger, lifetimes: Lifetimes, places: Places) -> Footprint:
     peak_bytes, peak_id = peak(lifetimes.of(ledger.buffers))
     return Footprint(
-        function=attributes.symbol(function, "sym_name") if _is_function(function.name) else "",
+        function=attributes.symbol(function, "sym_name") if function in places.roles.functions else "",
         line=places.line(function),
         allocations=len(ledger.allocations),
         copies=len(ledger.copies),
@@ -82,14 +82,10 @@ def _footprint(function: Operation, ledger: _Ledger, lifetimes: Lifetimes, place
     )
 
 
-def _is_function(name: str) -> bool:
-    return name.endswith(".func")
-
-
-def _owners(blocks: list[Block]) -> dict[Block, Operation]:
+def _owners(blocks: list[Block], functions: set[Operation]) -> dict[Block, Operation]:
     """Each block's innermost function, or else its outermost operation. Outer blocks come first in `blocks`."""
     owners: dict[Block, Operation] = {}
     for block in blocks:
         if op := block.region.op:
-            owners[block] = op if _is_function(op.name) else owners.get(op.block, op)
+            owners[block] = op if op in functions else owners.get(op.block, op)
     return owners

@@ -12,6 +12,7 @@ from heapq import heappop, heappush
 from typing import NamedTuple
 
 from whycopy.datalog.tables import Tables
+from whycopy.facts.roles import Roles
 from whycopy.frontend.ir import Block, Operation, Region, Use
 from whycopy.oneshot.decisions import Decisions
 
@@ -127,7 +128,7 @@ class Lifetimes:
             parent = block.region.op
             if parent is None or block.region.id < defined <= block.region.last:
                 return end
-            if parent.name not in _RUN_AT_MOST_ONCE:
+            if parent.name not in _RUN_AT_MOST_ONCE and parent not in self._program.derived(Roles).taught_wrappers:
                 end = max(end, parent.last)
             block = parent.block
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from lark import Token
 
 from whycopy.datalog.rules import Relation
-from whycopy.datalog.syntax import Node, Statement, aggregated, needs_and_binds, variables
+from whycopy.datalog.syntax import Node, Statement, aggregated, atoms, needs_and_binds, quoted, variables
 
 
 class Types:
@@ -49,7 +49,7 @@ def check_types(
     def type_of(term: Node) -> set[str]:
         if variable := _variable(term):
             return inferred.get(variable, numbers | symbols)
-        return symbols if term.data == "constant" and term.children[0].type == "STRING" else numbers
+        return symbols if term.data in ("concatenation", "numeral") or quoted(term) is not None else numbers
 
     def narrow(term: Node, allowed: set[str], cause: str) -> None:
         if not (common := type_of(term) & allowed):
@@ -88,6 +88,10 @@ def check_types(
         elif node.data in ("operation", "negative", "extremum") or _is_ordering(node):
             numeric = [term for term in node.children if not isinstance(term, Token)]
         else:
+            if node.data == "numeral":
+                narrow(node.children[0], numbers, "`to_string` takes a number")
+            for term in node.children if node.data in ("concatenation", "containment", "absence") else ():
+                narrow(term, symbols, "this must be a symbol; `to_string(...)` makes one of a number")
             continue
         for term in numeric:
             narrow(term, numbers, "a symbol has no order and no arithmetic")
@@ -105,7 +109,7 @@ def _is_ordering(node: Node) -> bool:
 
 
 def check_terms(statement: Statement, head: Node, literals: list[Node]) -> None:
-    ignored = {id(term) for literal in literals for atom in literal.find_data("atom") for term in atom.children}
+    ignored = {id(term) for atom in atoms(literals) for term in atom.children}
     for node in (inner for outer in (head, *literals) for inner in outer.iter_subtrees_topdown()):
         if node.data == "variable" and node.children[0] == "_" and id(node) not in ignored:
             raise statement.error(node, "`_` may stand only for a whole column of an atom in the body")
@@ -127,9 +131,12 @@ def check_grounded(statement: Statement, head: Node, literals: list[Node]) -> No
 def _check_bound(statement: Statement, heads: list[Node], literals: list[Node], outside: set[str]) -> set[str]:
     """The variables that have a value after the literals, which must be all that they and the heads need."""
     bound, whole = set(outside), [*heads, *literals]
-    for literal in literals * len(literals):
-        needs, binds = needs_and_binds(literal, whole, bound)
-        bound |= binds if needs <= bound or literal.data == "atom" else set()
+    known = -1
+    while known < len(bound):
+        known = len(bound)
+        for literal in literals:
+            needs, binds = needs_and_binds(literal, whole, bound)
+            bound |= binds if needs <= bound or literal.data == "atom" else set()
     for position, node in enumerate(whole):
         needed = set(variables(node)) if position < len(heads) else needs_and_binds(node, whole, bound)[0]
         for name in variables(node):
@@ -138,13 +145,14 @@ def _check_bound(statement: Statement, heads: list[Node], literals: list[Node], 
     return bound
 
 
-def check_plan(statement: Statement, literals: list[Node], recursive: set[Token]) -> None:
+def check_plan(statement: Statement, literals: list[Node], recursive: set[str]) -> None:
     """Soufflé runs a version of the rule for each recursive atom, and a plan orders all atoms for one version."""
-    atoms = [literal.children[0] for literal in literals if literal.data == "atom"]
-    versions = sum(name in recursive for name in atoms)
-    for order in statement.node.find_data("order"):
+    joined = [literal.children[0] for literal in literals if literal.data == "atom"]
+    versions = sum(name in recursive for name in joined)
+    plan = statement.node.children[-1]
+    for order in plan.children if plan.data == "plan" else ():
         version, *positions = map(int, order.children)
         if version >= versions:
             raise statement.error(order, f"the rule has {versions} recursive atoms, and so no version {version}")
-        if sorted(positions) != list(range(1, len(atoms) + 1)):
-            raise statement.error(order, f"a plan for this rule names each atom from 1 to {len(atoms)} once")
+        if sorted(positions) != list(range(1, len(joined) + 1)):
+            raise statement.error(order, f"a plan for this rule names each atom from 1 to {len(joined)} once")

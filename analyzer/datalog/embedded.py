@@ -11,6 +11,7 @@ from typing import NamedTuple
 import clingo
 
 from whycopy.datalog.engine import EngineError, Table
+from whycopy.datalog.functions import Functions
 from whycopy.datalog.pruning import live_relations
 from whycopy.datalog.rules import Relation, Rules, predicate
 
@@ -104,7 +105,7 @@ class Clingo:
         return list(map(tuple, json.loads(_outside_strings(printed, _TO_ARRAYS, without=name))[:-2]))
 
 
-class Facts:
+class Facts(Functions):
     """Hands rows to the grounder as terms, which is several times faster than parsing them as rules."""
 
     def __init__(self, facts: Mapping[str, Table]) -> None:

@@ -1,12 +1,17 @@
-"""The rules that ship in rules/, translated once and then kept in the cache."""
+"""The rules that ship in rules/ and those of users, each translated once and then kept in the cache."""
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from whycopy.base.cache import Cache, digest
+from whycopy.base.findings import CODES
+from whycopy.base.options import Model
 from whycopy.datalog.rules import RULES_FOLDER, Rules
 
 EXPORTS = "exports.dl"
@@ -15,7 +20,45 @@ EXPORTS = "exports.dl"
 
 def load_rules(extra_files: Sequence[Path] = ()) -> Rules:
     """The rules in rules/, and those of `extra_files`, which may use and extend them."""
-    return _load([*_builtin_files(), *extra_files]) if extra_files else _builtin_rules()
+    if not extra_files:
+        return _builtin_rules()
+    stored = Cache("user-rules", _UserRules)
+    key = digest(
+        [
+            rules_digest().encode(),
+            repr([*CODES, *Model]).encode(),
+            os.fsencode(Path.cwd()),
+            *map(os.fsencode, extra_files),
+        ]
+    )
+    found = stored.get(key)
+    if found is None or found.contents != _contents(found.files):
+        stored.put(key, found := _translated(extra_files))
+    return replace(found.changed, relations=_builtin_rules().relations | found.changed.relations)
+
+
+class _UserRules(NamedTuple):
+    changed: Rules
+    """With only the relations that the user's files declare or add to."""
+    files: list[str]
+    """Those that were given and those that they include, as they were named."""
+    contents: str
+
+
+def _translated(files: Sequence[Path]) -> _UserRules:
+    from whycopy.datalog.user_rules import with_user_rules
+
+    built_in, texts = _builtin_rules(), dict[Path, bytes]()
+    rules = with_user_rules(built_in, _builtin_files(), files, texts)
+    changed = {name: each for name, each in rules.relations.items() if each is not built_in.relations.get(name)}
+    return _UserRules(replace(rules, relations=changed), list(map(str, texts)), digest(texts.values()))
+
+
+def _contents(files: list[str]) -> str:
+    try:
+        return digest(Path(file).read_bytes() for file in files)
+    except OSError:
+        return ""
 
 
 def _builtin_files() -> list[Path]:

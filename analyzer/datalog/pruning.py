@@ -17,7 +17,7 @@ from whycopy.datalog.rules import Clause, Relation, Rules
 Symbols = list[set[str]]
 """What each symbol column of a relation can hold."""
 
-# Stands for a symbol that an equation gives, which is not followed. No real symbol has a quote.
+# Stands for a computed symbol, which is not followed. No real symbol has a quote.
 _ANY = {'"'}
 
 
@@ -25,12 +25,39 @@ def live_relations(rules: Rules, facts: Mapping[str, Table], outputs: Sequence[s
     """The relations that `outputs` rest on, each with only its rules that may fire."""
     relations = rules.needed_for(outputs)
     filled: dict[str, Symbols] = {}
-    readers = defaultdict(list)
     for relation in relations:
         if rows := facts.get(relation.name):
             filled[relation.name] = [
                 {row[index] for row in rows} for index, column in enumerate(relation.columns) if column.is_symbol
             ]
+    live = _propagate(relations, filled)
+    kept = {
+        each.name: replace(each, clauses=[clause for clause in each.clauses if id(clause) in live])
+        for each in relations
+    }
+    return Rules(rules.types, kept, []).needed_for(outputs)
+
+
+def possible_symbols(
+    rules: Rules, outputs: Sequence[str], given: Mapping[str, Symbols]
+) -> dict[tuple[str, str], set[str]]:
+    """By relation and column, all that it can hold on any program. A column that can hold any text is left out."""
+    relations = rules.needed_for(outputs)
+    columns = {each.name: [column.name for column in each.columns if column.is_symbol] for each in relations}
+    filled = {each.name: [_ANY] * len(columns[each.name]) for each in relations if not each.clauses} | dict(given)
+    _propagate(relations, filled)
+    return {
+        (name, column): symbols
+        for name in outputs
+        for column, symbols in zip(columns[name], filled.get(name) or [set()] * len(columns[name]), strict=True)
+        if not symbols >= _ANY
+    }
+
+
+def _propagate(relations: list[Relation], filled: dict[str, Symbols]) -> set[int]:
+    """Adds to `filled` what the rules can derive, and gives the `id` of each clause that can fire."""
+    readers = defaultdict(list)
+    for relation in relations:
         for clause in relation.clauses:
             for name in clause.needs:
                 readers[name].append((relation.name, clause))
@@ -46,11 +73,7 @@ def live_relations(rules: Rules, facts: Mapping[str, Table], outputs: Sequence[s
             if known is None or any(not new <= old for new, old in zip(given, known, strict=True)):
                 filled[name] = given if known is None else [new | old for new, old in zip(given, known, strict=True)]
                 waiting.update((id(reader[1]), reader) for reader in readers[name])
-    kept = {
-        each.name: replace(each, clauses=[clause for clause in each.clauses if id(clause) in live])
-        for each in relations
-    }
-    return Rules(rules.types, kept, []).needed_for(outputs)
+    return live
 
 
 def _head_symbols(clause: Clause, filled: dict[str, Symbols]) -> Symbols | None:

@@ -10,12 +10,22 @@ from pathlib import Path
 from typing import NamedTuple
 
 RULES_FOLDER = Path(str(files("whycopy.rules").joinpath("documented.dl"))).parent
+LARGEST_NUMBER = 2**31 - 1
+VERSION = 2
+"""The latest version of the vocabulary."""
 OWN = "own__"
-"""Goes before the name of a user's relation if an undocumented built-in one has it too."""
+"""Goes before the name of a user's relation or type if a built-in one has it too."""
 
 
 class RuleError(Exception):
     """Rules that cannot be run, with the place and cause."""
+
+
+def did_you_mean(name: str, choices: Iterable[str]) -> str:
+    """The end of a message about a name that is none of `choices`; empty if none is near."""
+    from difflib import get_close_matches
+
+    return "".join(f"; did you mean `{near}`?" for near in get_close_matches(name, sorted(choices), n=1))
 
 
 def predicate(relation: str) -> str:
@@ -42,6 +52,8 @@ class Clause(NamedTuple):
     file: str
     symbols: Sequence[Sequence[str]] = ()
     """For the head and then each of `needs`, what stands in its symbol columns: a variable, or a quoted constant."""
+    checks_range: bool = False
+    """It is a user's rule with arithmetic, whose results must be checked against the range of a `number`."""
 
 
 @dataclass
@@ -61,6 +73,14 @@ class Rules:
     relations: dict[str, Relation]
     outputs: list[str]
     """The relations that `.output` names."""
+    user_codes: list[str] = field(default_factory=list)
+    """The codes of the findings that the user's rules can add."""
+    spans_functions: bool = False
+    """The user's rules can change a report by what they see anywhere in the program, so each file must run alone."""
+    op_names: dict[str, str] = field(default_factory=dict)
+    """What looks like the name of an operation in the user's rules, with the place where it first stands."""
+    warnings: list[str] = field(default_factory=list)
+    """About the user's rules, each with its place."""
 
     def without(self, files: Collection[str]) -> Rules:
         """The same relations, less the rules that these files give them."""
@@ -68,7 +88,7 @@ class Rules:
             name: replace(relation, clauses=[clause for clause in relation.clauses if clause.file not in files])
             for name, relation in self.relations.items()
         }
-        return Rules(self.types, relations, self.outputs)
+        return replace(self, relations=relations)
 
     def statements(self) -> list[str]:
         """All that the rules say, whichever files hold it."""
@@ -91,7 +111,15 @@ class Rules:
         return [relation for name, relation in self.relations.items() if name in needed]
 
 
-def documented_relations() -> dict[str, list[str]]:
-    """The relations that users may rely on, by topic."""
+def documented_relations(version: int = VERSION) -> dict[str, list[str]]:
+    """The relations that users may rely on, by topic, as of this version of the vocabulary."""
     topics = re.findall(r"^// (.*)\n((?:\.output .*\n)+)", (RULES_FOLDER / "documented.dl").read_text("utf-8"), re.M)
-    return {topic: re.findall(r"(?<= )\w+", lines) for topic, lines in topics}
+    return {
+        topic: [
+            name
+            for names, since in re.findall(r"^\.output (.*?)(?: +// since (\d+))?$", lines, re.M)
+            if int(since or 1) <= version
+            for name in names.split(", ")
+        ]
+        for topic, lines in topics
+    }

@@ -6,6 +6,7 @@ import re
 import subprocess
 import tempfile
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from whycopy.datalog.engine import EngineError, Table
@@ -28,6 +29,19 @@ def _read_rows(text: str, relation: Relation) -> Table:
     return [tuple(read(cell) for read, cell in zip(readers, line.split("\t"), strict=True)) for line in lines]
 
 
+def _resting_on_arithmetic(relations: list[Relation]) -> list[Relation]:
+    """Those in which a user's rule computes, and all that are derived from them."""
+    names: set[str] = set()
+    while found := {
+        relation.name
+        for relation in relations
+        if relation.name not in names
+        and any(clause.checks_range or not names.isdisjoint(clause.mentions) for clause in relation.clauses)
+    }:
+        names |= found
+    return [relation for relation in relations if relation.name in names]
+
+
 class Souffle:
     name = "souffle"
 
@@ -36,6 +50,8 @@ class Souffle:
 
     def solve(self, rules: Rules, facts: Mapping[str, Table], outputs: Sequence[str]) -> dict[str, Table]:
         relations = live_relations(rules, facts, outputs)
+        if checked := _resting_on_arithmetic(relations):
+            return self._solve_in_two_parts(rules, facts, outputs, checked)
         given = [relation.name for relation in relations if facts.get(relation.name)]
         # A statement with `;` may be live in one alternative and still mention the relations of another.
         statements = dict.fromkeys(clause.statement for relation in relations for clause in relation.clauses)
@@ -58,6 +74,18 @@ class Souffle:
             return {output: _read_rows(text, rules.relations[output]) for output, text in texts.items()}
         except (OSError, ValueError) as error:
             raise EngineError(f"Soufflé ({self._executable}) failed: {error}") from error
+
+    def _solve_in_two_parts(
+        self, rules: Rules, facts: Mapping[str, Table], outputs: Sequence[str], checked: list[Relation]
+    ) -> dict[str, Table]:
+        """Soufflé's numbers wrap around in silence, at 32 or 64 bits by its build. The embedded engine checks them."""
+        from whycopy.datalog.embedded import Clingo
+
+        later = {relation.name: relation for relation in checked}
+        sources = {*outputs, *(name for each in checked for clause in each.clauses for name in clause.mentions)}
+        earlier = self.solve(rules, facts, sorted(sources - later.keys())) if sources - later.keys() else {}
+        given = {name: replace(rules.relations[name], clauses=[]) for name in earlier}
+        return Clingo().solve(replace(rules, relations=given | later), {**facts, **earlier}, outputs)
 
     def _run(self, folder: Path) -> None:
         # Never `-w`: with it, a fact file that cannot be read becomes an empty relation.

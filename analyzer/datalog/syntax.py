@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import json
 import os
+import re
 from functools import cache
 from importlib.resources import files
 from itertools import product
@@ -13,15 +15,21 @@ from lark import Lark, Token, UnexpectedInput, UnexpectedToken
 
 from whycopy.base.grammars import lalr_parser
 from whycopy.datalog.rules import OWN, RULES_FOLDER, RuleError
+from whycopy.datalog.symbols import to_symbol
 
 Node = Any
 """A tree whose children are trees or tokens, as its rule in the grammar says."""
+
+WORD = re.compile(r'("(?:[^"\\]|\\.)*")|//[^\n]*|/\*.*?\*/|\w+', re.DOTALL)
+"""In the text of a statement: a string, which is group 1, a comment or a name."""
 
 
 class Statement(NamedTuple):
     path: Path
     node: Node
     text: str
+    is_users: bool = False
+    """It comes from a file that the user gave, and so is checked more strictly."""
 
     @property
     def is_built_in(self) -> bool:
@@ -32,9 +40,15 @@ class Statement(NamedTuple):
         """A built-in file's path under rules/, or another's as it was given."""
         return self.path.relative_to(RULES_FOLDER).as_posix() if self.is_built_in else str(self.path)
 
+    def place(self, where: Node | Token) -> str:
+        start = where if isinstance(where, Token) else where.meta
+        return f"{self.path}:{start.line}:{start.column}"
+
     def error(self, where: Node | Token, cause: str) -> RuleError:
-        place = where if isinstance(where, Token) else where.meta
-        return RuleError(f"{self.path}:{place.line}:{place.column}: {cause.replace(OWN, '')}")
+        return RuleError(f"{self.place(where)}: {cause.replace(OWN, '')}")
+
+    def warning(self, where: Node | Token, cause: str) -> str:
+        return f"{self.place(where)}: warning: {cause.replace(OWN, '')}"
 
 
 @cache
@@ -43,13 +57,19 @@ def _parser() -> Lark:
     return lalr_parser(grammar, propagate_positions=True)
 
 
-def read_statements(path: Path, seen: set[Path]) -> list[Statement]:
-    """Those of the file and of all that it includes, unless they are `seen` already."""
-    if path.resolve() in seen:
-        return []
-    seen.add(path.resolve())
+def parse_statements(texts: list[str]) -> list[Statement]:
+    """Statements that have been read and checked before."""
+    nodes = _parser().parse("\n".join(texts)).children
+    return [Statement(RULES_FOLDER, node, text) for node, text in zip(nodes, texts, strict=True)]
+
+
+def read_statements(path: Path, seen: dict[Path, bytes], is_users: bool = False) -> list[Statement]:
+    """Those of the file and of all that it includes, unless they are `seen` already. `seen` gets what each holds."""
     try:
-        text = path.read_text(encoding="utf-8-sig", errors="replace")
+        if any(map(path.samefile, seen)):
+            return []
+        seen[path] = path.read_bytes()
+        text = seen[path].decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
         tree: Node = _parser().parse(text)
     except OSError as error:
         raise RuleError(f"{path}: {error.strerror}") from None
@@ -65,10 +85,23 @@ def read_statements(path: Path, seen: set[Path]) -> list[Statement]:
             included = path.parent / node.children[0].strip('"')
             if not os.path.isfile(included):
                 raise Statement(path, node, "").error(node.children[0], f"there is no file {included}")
-            statements += read_statements(included, seen)
+            statements += read_statements(included, seen, is_users)
         elif node.data != "once":
-            statements.append(Statement(path, node, text[node.meta.start_pos : node.meta.end_pos]))
+            statement = Statement(path, node, text[node.meta.start_pos : node.meta.end_pos], is_users)
+            statements.append(_with_symbols(statement) if is_users else statement)
     return statements
+
+
+def _with_symbols(statement: Statement) -> Statement:
+    """Spells each string as the symbol that facts have for the same text."""
+
+    def spelled(literal: str) -> str:
+        return f'"{to_symbol(json.loads(literal))}"'
+
+    for node in statement.node.find_data("constant"):
+        if node.children[0].type == "STRING":
+            node.children[0] = node.children[0].update(value=spelled(node.children[0]))
+    return statement._replace(text=WORD.sub(lambda word: spelled(word[0]) if word[1] else word[0], statement.text))
 
 
 def _described(token: str) -> str:
@@ -93,8 +126,34 @@ def _alternatives(body: Node) -> list[list[Node]]:
 
 def variables(node: Node) -> list[Token]:
     """Without the wildcard."""
-    names = (found.children[0] for found in node.find_data("variable"))
-    return [name for name in names if name != "_"]
+    # Checks and translation ask this of each literal dozens of times.
+    kept = node.__dict__
+    if "variables" not in kept:
+        if node.data == "variable":
+            kept["variables"] = [] if node.children[0] == "_" else node.children
+        else:
+            inner = (child for child in node.children if not isinstance(child, Token))
+            kept["variables"] = [name for child in inner for name in variables(child)]
+    names: list[Token] = kept["variables"]
+    return names
+
+
+def atoms(literals: list[Node]) -> list[Node]:
+    """Also the negated ones, and those inside aggregates."""
+    found = []
+    for literal in literals:
+        if literal.data == "aggregate":
+            found += atoms(aggregated(literal))
+        elif literal.data in ("atom", "negation"):
+            found.append(literal if literal.data == "atom" else literal.children[0])
+        elif literal.data in ("conjunction", "disjunction"):
+            found += atoms(literal.children)
+    return found
+
+
+def quoted(term: Node) -> str | None:
+    """The symbol, if the term is a string."""
+    return str(term.children[0][1:-1]) if term.data == "constant" and term.children[0].type == "STRING" else None
 
 
 def aggregated(aggregate: Node) -> list[Node]:
@@ -113,7 +172,7 @@ def needs_and_binds(literal: Node, others: list[Node], bound: set[str]) -> tuple
             name for other in others if other is not literal and other.data != "aggregate" for name in variables(other)
         }
         mentioned = set(variables(literal.children[0])) | (mentioned & outside)
-    if literal.data != "negation" and literal.children[1] == "=":
+    if literal.data in ("comparison", "aggregate") and literal.children[1] == "=":
         for side in literal.children[: 3 if literal.data == "comparison" else 1 : 2]:
             if (
                 side.data == "variable"

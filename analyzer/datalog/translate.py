@@ -6,11 +6,17 @@ a body is cut into steps, joined through auxiliary predicates, such that no orde
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import count
 
 from whycopy.datalog.rules import Rules, predicate
+from whycopy.datalog.symbols import to_symbol
 from whycopy.datalog.syntax import Node, aggregated, needs_and_binds, variables
+
+Place = Callable[[Node], str]
+
+_CHECKED = {"+": "add", "-": "subtract", "*": "multiply", "/": "divide", "%": "remainder"}
 
 
 @dataclass
@@ -31,42 +37,70 @@ class _Step:
         return not sources and all(shares_key)
 
 
-def to_clingo(head: Node, literals: list[Node], rules: Rules, recursive: set[str], number: int) -> str:
-    """`recursive` has the relations that depend on the head's; `number` is unique to the rule."""
-    writer, step = _Writer(), _Step()
+def computes(node: Node) -> bool:
+    """Whether it holds arithmetic that could leave the range of a `number`."""
+    return any(
+        inner.data == "operation"
+        or (inner.data == "negative" and inner.children[0].data != "constant")
+        or (inner.data == "aggregate" and inner.children[2] == "sum")
+        for inner in node.iter_subtrees()
+    )
+
+
+def to_clingo(
+    head: Node, literals: list[Node], rules: Rules, recursive: set[str], number: int, place: Place | None = None
+) -> str:
+    """`recursive` has the relations that depend on the head's; `number` is unique to the rule.
+
+    With `place`, arithmetic goes through functions.py, which names that place if a result is out of range.
+    """
+    writer, step = _Writer(place), _Step()
     texts: list[str] = []
     bound: set[str] = set()
     waiting = list(literals)
+    checked = {id(node) for node in (head, *literals) if computes(node)} if place else set()
+
+    def next_step() -> _Step:
+        carried = bound & {variable for node in (head, *waiting) for variable in variables(node)}
+        auxiliary = f"step_{number}_{len(texts)}({','.join(f'V_{variable}' for variable in sorted(carried))})"
+        texts.append(f"{auxiliary} :- {'; '.join(step.literals)}.")
+        return _Step([auxiliary], [(carried, None)])
+
     while waiting:
-        literal, binds = _next_literal(waiting, [head, *literals], bound)
+        literal, binds = _next_literal(waiting, [head, *literals], bound, checked)
         name = literal.children[0]
+        # Within a step, clingo could compute a result for a row that a test is about to drop.
+        if id(literal) in checked and step.literals:
+            step = next_step()
         is_filter = literal.data == "atom" and name not in recursive and binds <= bound and not _has_wildcard(literal)
         if literal.data == "atom" and not is_filter:
             key = _key(literal, rules)
             if not step.admits(binds, key):
-                carried = bound & {variable for node in (head, *waiting) for variable in variables(node)}
-                auxiliary = f"step_{number}_{len(texts)}({','.join(f'V_{variable}' for variable in sorted(carried))})"
-                texts.append(f"{auxiliary} :- {'; '.join(step.literals)}.")
-                step = _Step([auxiliary], [(carried, None)])
+                step = next_step()
             step.atoms.append((binds, key))
         elif literal.data != "atom":
-            step.computed |= dict.fromkeys(
-                binds, 2 if literal.data == "aggregate" else len(set(variables(literal))) - 1
-            )
+            is_opaque = literal.data == "aggregate" or id(literal) in checked
+            step.computed |= dict.fromkeys(binds, 2 if is_opaque else len(set(variables(literal))) - 1)
         # A doubly negated atom is only ever tested, never enumerated.
         step.literals.append("not not " * is_filter + writer.literal(literal))
         bound |= binds
         waiting = [other for other in waiting if other is not literal]
+    if id(head) in checked and literals:
+        step = next_step()
     body = f" :- {'; '.join(step.literals)}" if literals else ""
     return "\n".join([*texts, f"{writer.atom(head)}{body}."])
 
 
-def _next_literal(waiting: list[Node], whole: list[Node], bound: set[str]) -> tuple[Node, set[str]]:
-    """A test or an equation as soon as it can run; else the next atom as written."""
+def _next_literal(waiting: list[Node], whole: list[Node], bound: set[str], checked: set[int]) -> tuple[Node, set[str]]:
+    """A test or an equation as soon as it can run; else the next atom as written. Those `checked` keep their place."""
     ready = [(literal, *needs_and_binds(literal, whole, bound)) for literal in waiting]
-    tests = ((literal, binds) for literal, needs, binds in ready if literal.data != "atom" and needs <= bound)
-    atoms = ((literal, binds) for literal, needs, binds in ready if literal.data == "atom" and needs <= bound | binds)
-    return next(tests, None) or next(atoms, (ready[0][0], ready[0][2]))
+    runnable = [
+        (literal, binds)
+        for literal, needs, binds in ready
+        if needs <= (bound | binds if literal.data == "atom" else bound)
+    ]
+    tests = (each for each in runnable if each[0].data != "atom" and id(each[0]) not in checked)
+    return next(tests, None) or next(iter(runnable), (ready[0][0], ready[0][2]))
 
 
 def _has_wildcard(atom: Node) -> bool:
@@ -87,7 +121,8 @@ def _key(atom: Node, rules: Rules) -> str | None:
 
 
 class _Writer:
-    def __init__(self) -> None:
+    def __init__(self, place: Place | None) -> None:
+        self._place = place
         self._numbers = count()
         self._wildcards: list[str] = []
 
@@ -100,15 +135,27 @@ class _Writer:
             return "_" if first == "_" else f"V_{first}"
         if node.data == "constant":
             return str(int(first)) if first.type == "NUMBER" else str(first)
+        if node.data in ("concatenation", "numeral"):
+            return f"@{node.data}({','.join(map(self.term, node.children))})"
         if node.data == "negative":
-            return f"(0-{self.term(first)})"
+            is_checked = self._place and computes(node)
+            return self._checked("subtract", node, "0", self.term(first)) if is_checked else f"(0-{self.term(first)})"
         if node.data == "extremum":
             left, right = map(self.term, node.children[1:])
-            # clingo has no such term. The quotient is 1 unless the difference is negative, and then 0.
+            if self._place:
+                return f"@{first}imum({left},{right})"
+            # clingo has no such term, and a call is slow. The quotient is 1 unless the difference is negative, and then
+            # 0. The difference must itself be a `number`, as that of two ids or two sizes is.
             rise = f"({right}-{left})*(({right}-{left}+1)/(|{right}-{left}|+1))"
             return f"({left}+{rise})" if first == "max" else f"({right}-{rise})"
+        if self._place:
+            return self._checked(_CHECKED[node.children[1]], node, self.term(first), self.term(node.children[2]))
         operator = "\\" if node.children[1] == "%" else node.children[1]
         return f"({self.term(first)}{operator}{self.term(node.children[2])})"
+
+    def _checked(self, function: str, node: Node, *arguments: str) -> str:
+        assert self._place
+        return f'@{function}("{to_symbol(self._place(node))}",{",".join(arguments)})'
 
     def atom(self, node: Node, name_wildcards: bool = False) -> str:
         name, *terms = node.children
@@ -123,6 +170,8 @@ class _Writer:
             return f"not {self.atom(node.children[0])}"
         if node.data == "comparison":
             return f"{self.term(node.children[0])} {node.children[1]} {self.term(node.children[2])}"
+        if node.data in ("containment", "absence"):
+            return f"@contains({','.join(map(self.term, node.children))}) = {int(node.data == 'containment')}"
         return self._aggregate(node)
 
     def _aggregate(self, node: Node) -> str:
@@ -132,6 +181,15 @@ class _Writer:
         # Soufflé aggregates over rows, clingo over distinct tuples, so the tuple names the whole row.
         row = [*sorted({f"V_{name}" for name in variables(rest[-1])}), *self._wildcards]
         weight, total = "1" if function == "count" else f"V_{rest[0]}", f"W{next(self._numbers)}"
+        if function == "sum" and self._place:
+            # clingo's sum wraps around, which the sums of three groups of bits do not.
+            parts = {
+                f"{total}H": f"{weight}/1048576",
+                f"{total}M": f"({weight}/1024)\\1024",
+                f"{total}L": f"{weight}\\1024",
+            }
+            sums = [f"{name} = #sum {{ {','.join([part, *row])} : {condition} }}" for name, part in parts.items()]
+            return "; ".join([*sums, f"{self.term(result)} {operator} {self._checked('total', node, *parts)}"])
         aggregate = f"{total} = #{function} {{ {','.join([weight, *row])} : {condition} }}"
         # The least or greatest of nothing is no row in Soufflé.
         return f"{aggregate}; #inf < {total}; {total} < #sup; {self.term(result)} {operator} {total}"

@@ -19,7 +19,12 @@ _MISFITS = {
     "destination": "no destination operand has the shape of result {}",
     "tie": "they tie result {} to an operand that is not a tensor",
     "result": "they tie an operand to result {}, which is not a tensor",
-    "region": "they cannot describe the tensor arguments of region {}",
+    "runs": "they must say in one line how its region runs: `op_runs_once`, `op_repeats` or `op_runs_in_parallel`",
+    "blocks": "they tie values to its region, which takes a single region of a single block",
+    "yield": "result {0} and operand {0} of its yield are not both tensors, or it is a parallel loop that yields one",
+    "carried": "the tensor that it carries at position {} lacks an operand, an argument, a yield or a result",
+    "memory": "they load from or store to operand {}, which must be no tensor, while the other side must be one",
+    "region": "they pass no tensor operand to a tensor argument of region {}",
 }
 _QUOTABLE = re.compile(r"[A-Za-z0-9_.$-]{1,200}")
 

@@ -7,5 +7,5 @@ from whycopy.frontend.facts import LOWERINGS, lower
 __all__ = ["LOWERINGS", "lower"]
 
 # Importing a module registers its relations beside those of the frontend.
-for module in ("affine_loops", "destinations", "memrefs", "scratch", "subsets", "trips", "views"):
+for module in ("affine_loops", "destinations", "details", "memrefs", "scratch", "subsets", "trips", "views", "windows"):
     import_module(f"{__name__}.{module}")

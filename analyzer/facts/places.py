@@ -6,6 +6,7 @@ from typing import Any
 
 from whycopy.arithmetic.loops import trip_count
 from whycopy.base.findings import Finding, Label, Loop, Severity, Span
+from whycopy.facts.roles import Roles
 from whycopy.frontend import attributes
 from whycopy.frontend.ir import Block, Entity, Operation, Region, Use, Value
 from whycopy.frontend.locations import origin
@@ -52,6 +53,7 @@ def describe(value: Value) -> str:
 class Places:
     def __init__(self, program: Program) -> None:
         self.program = program
+        self.roles = program.derived(Roles)
         self._surroundings: dict[Block, tuple[str, tuple[Loop, ...], int | None]] = {}
 
     def source(self, entity: Entity) -> Source:
@@ -67,7 +69,7 @@ class Places:
         return Label(role, self.span(entity), text)
 
     def finding(self, code: str, severity: Severity, op: Operation, message: str, **details: Any) -> Finding:
-        function = attributes.symbol(op, "sym_name") if op.name.endswith(".func") else self.surroundings(op.block)[0]
+        function = attributes.symbol(op, "sym_name") if op in self.roles.functions else self.surroundings(op.block)[0]
         chunk = self.program.chunk_of(op.id)
         details = {"origin": origin(op, chunk), "dump": chunk.dump} | details
         return Finding(
@@ -85,9 +87,9 @@ class Places:
         for inner in reversed(unseen):
             op, flow = inner.region.op, self.program.control_flow.get(inner.region)
             entered = []
-            if op and op.name.endswith(".func"):
+            if op and op in self.roles.functions:
                 function, loops, runs = attributes.symbol(op, "sym_name"), (), 1
-            elif op and (op.name in _LOOPS or op.name.startswith("linalg.")):
+            elif op and (op.name in _LOOPS or op.name.startswith("linalg.") or op in self.roles.taught_loops):
                 entered.append(Loop(op.name, self.line(op), trip_count(op)))
             if flow and (head := flow.cycle_head.get(inner)):
                 entered.append(Loop(f"the cycle at {head.label}", self.line(head), None))

@@ -12,7 +12,7 @@ from whycopy.datalog.engines import Table, select_engine
 from whycopy.datalog.rules import Rules
 from whycopy.datalog.tables import Tables
 from whycopy.datalog.vocabulary import rule_set
-from whycopy.facts import LOWERINGS, lower
+from whycopy.facts import LOWERINGS, lower, roles
 from whycopy.frontend.program import Program
 
 
@@ -27,6 +27,8 @@ class Solver:
             "function_boundaries": [()] if options.function_boundaries else [],
             "distinct_arguments": [()] if options.distinct_arguments else [],
         }
+        if any(self.rules.relations[name].clauses for name in roles.DESCRIBED_BY):
+            program.derived(roles.Roles).learn(self.solve(roles.RELATIONS))
 
     def without(self, files: Collection[str]) -> Solver:
         """A solver over the same facts that leaves out the rules in these files."""

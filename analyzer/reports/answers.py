@@ -1,12 +1,15 @@
-"""The rows of a query over many files, as a table or as CSV."""
+"""The rows of a query over many files, as a table, as CSV or as JSON."""
 
 from __future__ import annotations
 
 import csv
 import io
-from collections.abc import Sequence
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 
 from whycopy.base import wording
+from whycopy.base.findings import Problem
 from whycopy.datalog.rules import OWN, Relation
 from whycopy.reports.tables import Cell, Thing, column_names, table_lines
 from whycopy.reports.terminal import printable
@@ -43,3 +46,21 @@ def _as_text(cell: Cell) -> int | str:
         return cell
     text = printable(str(cell))
     return "'" * text.startswith(_STARTS_A_FORMULA) + text
+
+
+def answers_json(answers: Sequence[tuple[Relation, Rows]], failures: Mapping[str, Sequence[Problem]]) -> str:
+    """docs/queries.md describes it."""
+
+    def row_json(relation: Relation, path: str, row: list[Cell]) -> dict[str, object]:
+        line, column = _first_place(row) or (None, None)
+        cells = (cell._asdict() if isinstance(cell, Thing) else cell for cell in row)
+        return {
+            "path": path,
+            "line": line,
+            "column": column,
+            "values": dict(zip(column_names(relation), cells, strict=True)),
+        }
+
+    relations = {each.name.removeprefix(OWN): [row_json(each, *row) for row in rows] for each, rows in answers}
+    errors = [{"path": path, **asdict(problem)} for path, problems in failures.items() for problem in problems]
+    return json.dumps({"version": 1, "relations": relations, "errors": errors}) + "\n"

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from whycopy.datalog.engines import Table
 from whycopy.datalog.rules import OWN, Relation
+from whycopy.datalog.symbols import to_text
 from whycopy.facts.places import Places
 from whycopy.frontend.ir import Block, Region, Use
 from whycopy.frontend.program import Program
@@ -43,7 +44,9 @@ def readable_rows(relation: Relation, rows: Table, program: Program) -> list[lis
     places = Places(program)
 
     def cell(value: int | str, type: str) -> Cell:
-        if type not in ID_TYPES or not isinstance(value, int) or not 0 < value < program.size:
+        if isinstance(value, str):
+            return to_text(value)
+        if type not in ID_TYPES or not 0 < value < program.size:
             return value
         span = places.span(program.entity(value))
         return Thing(span.line, span.column, entity_name(program, value))

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from whycopy.base import wording
 from whycopy.base.findings import FileReport
-from whycopy.datalog.vocabulary import VERSION
+from whycopy.datalog.rules import VERSION
 from whycopy.diagnosis.unknown import suggested_rule
 from whycopy.reports.terminal import printable
 

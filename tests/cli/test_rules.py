@@ -16,6 +16,7 @@ def test_the_example_in_the_manual(tmp_path):
     manual = (FIXTURES.parent / "docs/dialects.md").read_text()
     program, rules = (re.search(f"```{language}\n(.*?)```", manual, re.DOTALL)[1] for language in ("mlir", "prolog"))
     assert (program, rules) == (SIGNAL.read_text(), RULES.read_text())
+    assert all(path.read_text() in manual for path in FIXTURES.glob("dialects/kernel.*"))
     assert len(rules.splitlines()) < 10
     result = invoke("analyze", SIGNAL, "--rules", RULES)
     assert (result.exit_code, result.stdout) == (0, "1 file: 6 tensor operands, all in place\n")
@@ -39,7 +40,7 @@ def test_a_taught_write_conflicts_like_any_other():
 def test_the_summary_is_a_rule_file_with_the_costliest_op_first(tmp_path):
     output = invoke("analyze", SIGNAL).stdout
     lines = re.findall(r"^    (\w+\(.*)", output, re.MULTILINE)
-    assert lines[:2] == ["vocabulary(1).", 'destination_passing("dsp.filter").  // 1 time, 2 operands out of place']
+    assert lines[:2] == ["vocabulary(2).", 'destination_passing("dsp.filter").  // 1 time, 2 operands out of place']
     assert "--mlir-print-op-generic" in output
     (tmp_path / "dsp.dl").write_text("\n".join(lines))
     assert all(False not in bits for _, bits in decisions(SIGNAL.read_text(), rules=[tmp_path / "dsp.dl"]))
@@ -55,7 +56,7 @@ def test_a_description_that_does_not_fit_is_said(tmp_path):
     ("text", "message"),
     [
         ('\ndestination_pasing("x.op").', ":2:1: `destination_pasing` is not declared"),
-        ("// next year's\n  vocabulary(2).", ":2:3: this whycopy reads only `vocabulary(1).`"),
+        ("// next year's\n  vocabulary(3).", ":2:3: this whycopy reads `vocabulary(1).` to `vocabulary(2).`"),
     ],
 )
 def test_an_error_in_the_rules_points_at_their_file_and_line(text, message, tmp_path):

@@ -93,7 +93,7 @@ def test_a_damaged_or_unwritable_cache_changes_nothing(tmp_path):
     expected = outcome(cache)
     assert "read-after-write" in expected[1]
     stored = [path for path in cache.rglob("*") if path.is_file()]
-    assert any(path.name.startswith("rules-") for path in stored)
+    assert any(path.parent.name == "rules" for path in stored)
 
     for path in stored:
         path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])

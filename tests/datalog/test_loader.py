@@ -25,7 +25,7 @@ REFUSED = [
     ("out(1 »band 3).", "did not expect `band`"),
     ("out(1».5).", "did not expect `.`"),
     ("out(»@hash(1)).", "did not expect `@`"),
-    ('s(»"a\\"b").', "did not expect"),
+    ('s(»"a\\qb").', "did not expect"),
     # Mistakes of spelling
     ("out(1»)", "did not expect the end of the file"),
     ("out(»\N{NO-BREAK SPACE}1).", "did not expect '\\xa0'"),
@@ -60,6 +60,9 @@ REFUSED = [
     ("out(x) :- odd(x), even(»x).", "only values of the type `Even`"),
     ("odd(»x) :- n(x).", "only values of the type `Odd`"),
     ("out(x) :- odd(x), even(y), »x < y.", "different types"),
+    ('s(cat("a", »1)).', "must be a symbol"),
+    ('s(to_string(»"a")).', "takes a number"),
+    ('out(x) :- n(x), contains(»x, "a").', "must be a symbol"),
     # Variables without a value
     ("out(»x).", "nothing gives `x` a value"),
     ("out(1) :- !n(»x).", "nothing gives `x` a value"),

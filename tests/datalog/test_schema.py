@@ -16,6 +16,7 @@ NOT_FROM_THE_TEXT = {
     "distinct_arguments",
     "out_of_place",
     "asked",
+    "asked_by_user",
 }
 
 
