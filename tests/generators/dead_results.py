@@ -1,7 +1,9 @@
 """Conditionals whose results are printed, stored, passed to loops or left unused."""
 
-from tests.support.carrying import programs_around
+from tests.generators import endless
+from tests.generators.carrying import program_around
 
 
-def programs():
-    return programs_around(["scf.if", "scf.index_switch"])
+@endless
+def programs(random):
+    return program_around(random, ["scf.if", "scf.index_switch"])

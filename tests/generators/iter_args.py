@@ -1,7 +1,9 @@
 """Loops whose iter_args are forwarded, swapped, lagging, dead or live, in and around conditionals."""
 
-from tests.support.carrying import programs_around
+from tests.generators import endless
+from tests.generators.carrying import program_around
 
 
-def programs():
-    return programs_around(["scf.for"])
+@endless
+def programs(random):
+    return program_around(random, ["scf.for"])

@@ -1,6 +1,6 @@
 """A linalg producer and a nest that slices its result or starts from it, with tiles that fit well or badly."""
 
-from hypothesis import strategies as st
+from tests.generators import endless
 
 PRODUCERS = [
     *("fill", "add", "index", "accumulate", "matmul", "filled-matmul", "transpose", "broadcast", "row-sums"),
@@ -65,16 +65,15 @@ def producer(kind, name, source, init, whole):
 
 
 def mostly(usual, *others):
-    return st.sampled_from([usual] * (3 * len(others)) + list(others))
+    return [usual] * (3 * len(others)) + list(others)
 
 
-@st.composite
-def axes(draw, name, length, parallel):
+def axes(random, name, length, parallel):
     """The bounds of one loop, the lines that it needs, and the offset, size and stride of its tiles."""
-    step = draw(st.sampled_from([2, 1, 3, 4]))
+    step = random.choice([2, 1, 3, 4])
     unusual = ["short", "late", "none", "strided", "chunks", "symbolic"] + ["overlap", "wraps"] * (not parallel)
-    shape = draw(mostly("even", *unusual))
-    extent = draw(st.sampled_from([f"%c{length}", f"%{name}_length"]))
+    shape = random.choice(mostly("even", *unusual))
+    extent = random.choice([f"%c{length}", f"%{name}_length"])
     bounds, lines, tile = ["%c0", extent, f"%c{step}"], [], [f"%{name}", str(step), "1"]
     if shape == "strided":
         return ["%c0", "%c2", "%c1"], [], [f"%{name}", str(length // 2), "2"]
@@ -96,52 +95,50 @@ def axes(draw, name, length, parallel):
     return bounds, lines, tile
 
 
-@st.composite
-def kernels(draw):
-    whole = draw(mostly("tensor<4x6xi32>", "tensor<?x?xi32>"))
-    nest = draw(st.sampled_from([["for"], ["for", "for"], ["forall"], ["for", "forall"]]))
-    init = draw(st.sampled_from(["%b", "%b", "%scratch"]))
+def kernels(random):
+    whole = random.choice(mostly("tensor<4x6xi32>", "tensor<?x?xi32>"))
+    nest = random.choice([["for"], ["for", "for"], ["forall"], ["for", "forall"]])
+    init = random.choice(["%b", "%b", "%scratch"])
     # These want a size to be dynamic in all operands or in none.
     fitting = [kind for kind in PRODUCERS if "?" not in whole or kind not in ("transpose", "broadcast", "reduce")]
-    kinds = draw(st.lists(st.sampled_from(fitting), min_size=1, max_size=2))
+    kinds = random.choices(fitting, k=random.randint(1, 2))
     lines = [f"%scratch = tensor.empty({'%u_length, %v_length' * ('?' in whole)}) : {whole}"] * (init == "%scratch")
     if init == "%scratch" and kinds[0] in ("accumulate", "matmul", "row-sums", "reduce", "window"):
         kinds.insert(0, "fill")
-    made = draw(mostly("%a", "%b"))
+    made = random.choice(mostly("%a", "%b"))
     for number, kind in enumerate(kinds):
         reads_init = kind in ("accumulate", "matmul", "row-sums", "reduce", "window")
-        into = made if number and (reads_init or draw(st.booleans())) else init
+        into = made if number and (reads_init or random.choice([True, False])) else init
         lines += producer(kind, f"%p{number}", made, into, whole)
         made = f"%p{number}"
-    returned = draw(mostly("%out", made, "%b", "%a"))
-    if draw(mostly(False, True)):
+    returned = random.choice(mostly("%out", made, "%b", "%a"))
+    if random.choice(mostly(False, True)):
         returned = "%spoiled"
-        lines.append(f"%spoiled = tensor.insert %seven into {draw(st.sampled_from(['%a', '%b']))}[%c1, %c1] : {whole}")
-    start = draw(st.sampled_from([made, made, "%b", "%b", "%c"]))
+        lines.append(f"%spoiled = tensor.insert %seven into {random.choice(['%a', '%b'])}[%c1, %c1] : {whole}")
+    start = random.choice([made, made, "%b", "%b", "%c"])
 
-    tiles = [draw(axes(*axis, "forall" in nest)) for axis in [("u", 4), ("v", 6)][: len(nest)]]
+    tiles = [axes(random, *axis, "forall" in nest) for axis in [("u", 4), ("v", 6)][: len(nest)]]
     extents = [tile for _, _, tile in tiles] + [["0", "6", "1"]] * (2 - len(nest))
     box = " ".join(f"[{', '.join(entries)}]" for entries in zip(*extents, strict=True))
     sizes = ["?" if size.startswith("%") else size for _, size, _ in extents]
-    part = f"tensor<{'x'.join(sizes[1:] if sizes[0] == '1' and draw(st.booleans()) else sizes)}xi32>"
+    part = f"tensor<{'x'.join(sizes[1:] if sizes[0] == '1' and random.choice([True, False]) else sizes)}xi32>"
     carried = f"%t{len(nest) - 1}"
-    cut = carried if start == made and draw(mostly(True, False)) else made
+    cut = carried if start == made and random.choice(mostly(True, False)) else made
     body = [line for _, needed, _ in tiles for line in needed]
-    body += draw(
-        st.permutations(
-            [
-                f"{name} = tensor.extract_slice {source}{box} : {whole} to {part}"
-                for name, source in (("%x", "%d"), ("%tile", cut), ("%slot", carried))
-            ]
-        )
+    body += random.sample(
+        [
+            f"{name} = tensor.extract_slice {source}{box} : {whole} to {part}"
+            for name, source in (("%x", "%d"), ("%tile", cut), ("%slot", carried))
+        ],
+        3,
     )
-    ins, outs = draw(
-        st.sampled_from([("%x", "%slot"), ("%x", "%slot"), ("%x", "%tile"), ("%slot", "%slot"), ("%tile", "%slot")])
+    ins, outs = random.choice(
+        [("%x", "%slot"), ("%x", "%slot"), ("%x", "%tile"), ("%slot", "%slot"), ("%tile", "%slot")]
     )
     if outs == "%tile":
         body = [line for line in body if not line.startswith("%slot")]
     body.append(f"%done = linalg.sub ins(%tile, {ins} : {part}, {part}) outs({outs} : {part}) -> {part}")
-    if draw(mostly(False, False, True)) and nest[-1] == "for":
+    if random.choice(mostly(False, False, True)) and nest[-1] == "for":
         body += [f"%peek = tensor.extract {carried}[%c3, %c5] : {whole}", "vector.print %peek : i32"]
     insertion = f"insert_slice %done into {carried}{box} : {part} into {whole}"
     if nest[-1] == "for":
@@ -166,9 +163,51 @@ def constant(shape, first):
     return [constant(shape[1:], first * 3 + index * 7 ** len(shape)) for index in range(shape[0])]
 
 
-@st.composite
-def programs(draw):
-    whole, lines = draw(kernels())
+def _windowed(random):
+    """A named operation of rank 3 whose attributes decide which elements a tile needs."""
+    stride, dilation, size = random.randint(1, 3), random.randint(1, 2), random.choice([1, 2])
+    sliding = f"{{dilations = dense<{dilation}> : tensor<1xi64>, strides = dense<{stride}> : tensor<1xi64>}}"
+    image = (1, 3 * stride + dilation + 1, 2)
+    maps = ", ".join(f"affine_map<(b, m, n, k) -> ({each})>" for each in ("b, k, m", "b, n, k", "b, m, n"))
+    name, shapes = random.choice(
+        [
+            (f"conv_1d_nwc_wcf {sliding}", [image, (2, 2, 2)]),
+            (f"depthwise_conv_1d_nwc_wc {sliding}", [image, (2, 2)]),
+            (f"pooling_nwc_sum {sliding}", [image, (2,)]),
+            (f"batch_matmul indexing_maps = [{maps}]", [(1, 4, 4), (1, 2, 4)]),
+        ]
+    )
+    types = [f"tensor<{'x'.join(map(str, shape))}xi32>" for shape in shapes]
+    whole, part, box = "tensor<1x4x2xi32>", f"tensor<1x{size}x2xi32>", f"[0, %i, 0] [1, {size}, 2] [1, 1, 1]"
+    start, cut = random.choice([("%p", "%t"), ("%other", "%p")])
+    return f"""func.func @main() {{
+  %c0 = arith.constant 0 : index
+  %c4 = arith.constant 4 : index
+  %step = arith.constant {size} : index
+  %seven = arith.constant 7 : i32
+  %x = arith.constant dense<{constant(shapes[0], 1)}> : {types[0]}
+  %y = arith.constant dense<{constant(shapes[1], 2)}> : {types[1]}
+  %other = tensor.splat %seven : {whole}
+  %scratch = tensor.empty() : {whole}
+  %init = linalg.fill ins(%seven : i32) outs(%scratch : {whole}) -> {whole}
+  %p = linalg.{name} ins(%x, %y : {", ".join(types)}) outs(%init : {whole}) -> {whole}
+  %r = scf.for %i = %c0 to %c4 step %step iter_args(%t = {start}) -> ({whole}) {{
+    %tile = tensor.extract_slice {cut}{box} : {whole} to {part}
+    %done = linalg.add ins(%tile, %tile : {part}, {part}) outs(%tile : {part}) -> {part}
+    %next = tensor.insert_slice %done into %t{box} : {part} into {whole}
+    scf.yield %next : {whole}
+  }}
+  %v = vector.transfer_read %r[%c0, %c0, %c0], %seven {{in_bounds = [true, true, true]}} : {whole}, vector<1x4x2xi32>
+  vector.print %v : vector<1x4x2xi32>
+  return
+}}"""
+
+
+@endless
+def programs(random):
+    if random.random() < 0.2:
+        return _windowed(random)
+    whole, lines = kernels(random)
     shapes = {"tall": (4, 2), "wide": (2, 6), "turned": (6, 4), "row": (6,), "cube": (4, 2, 6), "long": (2, 13)}
     shapes = dict.fromkeys("abcd", (4, 6)) | {
         name: shape for name, shape in shapes.items() if f"%{name} " in "".join(lines).replace(",", " ")
@@ -186,8 +225,8 @@ def programs(draw):
     main = [
         "%c0 = arith.constant 0 : index",
         "%pad = arith.constant 0 : i32",
-        f"%trips = arith.constant {draw(st.integers(0, 4))} : index",
-        f"%chunk = arith.constant {draw(st.integers(1, 5))} : index",
+        f"%trips = arith.constant {random.randint(0, 4)} : index",
+        f"%chunk = arith.constant {random.randint(1, 5)} : index",
     ]
     for first, (name, shape) in enumerate(shapes.items(), start=1):
         main.append(f"%{name}_0 = arith.constant dense<{constant(shape, first)}> : {static[name]}")

@@ -1,7 +1,6 @@
 """Writes, and later reads of what they overwrite, some of which depend on the write."""
 
-from hypothesis import strategies as st
-
+from tests.generators import endless
 from tests.generators.statements import ROW, TILE, Body
 
 
@@ -37,12 +36,12 @@ def _read(body, old):
         body.show(body.insert(old, ROW, keep=False), ROW)
 
 
-@st.composite
-def programs(draw):
-    body = Body(draw)
-    for _ in range(draw(st.integers(1, 2))):
+@endless
+def programs(random):
+    body = Body(random)
+    for _ in range(random.randint(1, 2)):
         old = body.tensors[ROW][-1]
         _write(body, old)
-        for _ in range(draw(st.integers(1, 3))):
+        for _ in range(random.randint(1, 3)):
             _read(body, old)
     return body.program()

@@ -1,7 +1,6 @@
 """One tensor, cheap or not, that several operations start from: directly, reshaped, in loops and in branches."""
 
-from hypothesis import strategies as st
-
+from tests.generators import endless
 from tests.generators.statements import TILE, Body
 
 SQUARE = "tensor<2x2xi32>"
@@ -28,15 +27,15 @@ def _reshaped_insert(body, shared):
     body.define(f"tensor.collapse_shape {changed} [[0, 1]] : {SQUARE} into {TILE}", TILE)
 
 
-@st.composite
-def programs(draw):
-    body = Body(draw)
+@endless
+def programs(random):
+    body = Body(random)
     shared = _producer(body)
 
     def accumulate_and_add(given):
         return body.generic(body.insert(shared, TILE), given, TILE, accumulate=True)
 
-    for _ in range(draw(st.integers(2, 5))):
+    for _ in range(random.randint(2, 5)):
         kind = body.pick(["accumulate", "accumulate", "insert", "reshape", "read", "if", "for", "change-input"])
         if kind == "accumulate":
             body.generic(body.any(TILE), shared, TILE, accumulate=True)

@@ -1,7 +1,6 @@
 """Tiles made in scratch tensors and then inserted, and chains of writes whose inputs may or may not be dead."""
 
-from hypothesis import strategies as st
-
+from tests.generators import endless
 from tests.generators.statements import ROW, SIZES, TILE, Body
 
 BOXES = ["[0] [4] [1]", "[3] [4] [1]", "[%c2] [4] [1]", "[1] [4] [2]"]
@@ -61,10 +60,10 @@ def _threads(body):
     body.tensors[ROW].append(result)
 
 
-@st.composite
-def programs(draw):
-    body = Body(draw)
-    for _ in range(draw(st.integers(1, 4))):
+@endless
+def programs(random):
+    body = Body(random)
+    for _ in range(random.randint(1, 4)):
         kind = body.pick(["patch", "patch", "compute", "compute", "for", "if", "threads", "materialize", "show"])
         if kind == "patch":
             _patch(body, body.any(ROW))

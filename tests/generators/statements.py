@@ -1,7 +1,5 @@
 """Straight-line code on small tensors, which the generators of the folds that remove copies are made of."""
 
-from hypothesis import strategies as st
-
 ROW, TILE = "tensor<8xi32>", "tensor<4xi32>"
 SIZES = {ROW: 8, TILE: 4}
 IDENTITY = "affine_map<(d) -> (d)>"
@@ -10,13 +8,13 @@ IDENTITY = "affine_map<(d) -> (d)>"
 class Body:
     """The body of `@work(%row, %tile, %x, %flag)`. All values in `tensors` have defined contents."""
 
-    def __init__(self, draw):
-        self.draw, self.lines, self.count = draw, [], 0
+    def __init__(self, random):
+        self.random, self.lines, self.count = random, [], 0
         self.tensors = {ROW: ["%row"], TILE: ["%tile"]}
         self.scalars = ["%x"]
 
     def pick(self, choices):
-        return self.draw(st.sampled_from(choices))
+        return self.random.choice(choices)
 
     def any(self, type):
         return self.pick([*self.tensors[type][-1:] * 2, *self.tensors[type]])
@@ -93,7 +91,9 @@ class Body:
         constants = "\n  ".join(f"%c{number} = arith.constant {number} : index" for number in (0, 1, 2, 4, 8))
         body = "\n  ".join(self.lines)
         kept = self.pick(["", "", "", "%first = tensor.extract %row[%c0] : tensor<8xi32>\n  vector.print %first : i32"])
-        return f"""func.func @work(%row: {ROW}, %tile: {TILE}, %x: i32, %flag: i1) -> ({ROW}, {TILE}) {{
+        visibility = self.pick(["", "private "])
+        signature = f"(%row: {ROW}, %tile: {TILE}, %x: i32, %flag: i1) -> ({ROW}, {TILE})"
+        return f"""func.func {visibility}@work{signature} {{
   {constants}
   %blank8 = tensor.empty() : {ROW}
   %blank4 = tensor.empty() : {TILE}

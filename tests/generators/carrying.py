@@ -2,18 +2,16 @@
 
 from itertools import count
 
-from hypothesis import strategies as st
-
 SCALAR, TENSOR = "i32", "tensor<2xi32>"
 _DEEPEST = 3
 
 
 class _Writer:
-    def __init__(self, draw):
-        self.draw, self.numbers = draw, count()
+    def __init__(self, random):
+        self.random, self.numbers = random, count()
 
     def pick(self, choices):
-        return self.draw(st.sampled_from(choices))
+        return self.random.choice(choices)
 
     def name(self):
         return f"%v{next(self.numbers)}"
@@ -25,7 +23,7 @@ class _Writer:
 
     def block(self, scope, depth):
         lines = []
-        for _ in range(self.draw(st.integers(0, 3))):
+        for _ in range(self.random.randint(0, 3)):
             kinds = ["mix", "mix", "insert", "extract", "load", "print", "store"]
             kind = self.pick(kinds + ["scf.for", "scf.if", "scf.index_switch"] * (depth < _DEEPEST))
             lines += self.structured(kind, scope, depth) if "." in kind else self.plain(kind, scope)
@@ -48,7 +46,7 @@ class _Writer:
     def structured(self, kind, scope, depth):
         # LLVM 22, which runs the programs, forgets that a switch's result aliases the tensor that it yields.
         choices = [SCALAR] if kind == "scf.index_switch" else [SCALAR, SCALAR, SCALAR, TENSOR]
-        types = self.draw(st.lists(st.sampled_from(choices), min_size=1, max_size=4))
+        types = self.random.choices(choices, k=self.random.randint(1, 4))
         before = []
         if kind == "scf.for":
             lines = self.loop(types, scope, depth + 1)
@@ -59,7 +57,7 @@ class _Writer:
                 test, left, right = self.name(), self.value(scope, SCALAR), self.value(scope, SCALAR)
                 before = [f"{test} = arith.cmpi slt, {left}, {right} : i32"]
                 lines = [f"{kind} {test} -> ({', '.join(types)}) {{", *first, "} else {", *second, "}"]
-        if self.draw(st.booleans()):
+        if self.pick([True, False]):
             names = [self.name() for _ in types]
             definition = ", ".join(names)
         else:
@@ -84,13 +82,12 @@ class _Writer:
         return [f"{header} iter_args({', '.join(inits)}) -> ({', '.join(types)}) {{", *body, "}"]
 
 
-@st.composite
-def programs_around(draw, kinds):
+def program_around(random, kinds):
     """A function with an operation of one of `kinds`, which `@main` runs for zero to three trips."""
-    writer, scope = _Writer(draw), [("%a", SCALAR), ("%b", SCALAR), ("%s", TENSOR), ("%t", TENSOR)]
+    writer, scope = _Writer(random), [("%a", SCALAR), ("%b", SCALAR), ("%s", TENSOR), ("%t", TENSOR)]
     lines = writer.structured(writer.pick(kinds), scope, 0) + writer.block(scope, 1)
     for name, type in scope[4:]:
-        if type and draw(st.integers(0, 3)):
+        if type and random.randint(0, 3):
             if type == TENSOR:
                 tensor, name = name, writer.name()
                 lines.append(f"{name} = tensor.extract {tensor}[{writer.pick(['%c0', '%c1'])}] : {TENSOR}")
