@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple, TypeVar
 from lark import Lark, Transformer, UnexpectedInput, v_args
 
 from whycopy.base.grammars import lalr_parser
-from whycopy.frontend import attributes
+from whycopy.frontend import literals
 
 T = TypeVar("T")
 Operator = Literal["+", "-", "*", "floordiv", "ceildiv", "mod"]
@@ -106,7 +106,7 @@ def affine_map(text: str) -> AffineMap | None:
 @lru_cache(maxsize=4096)
 def affine_maps(array: str) -> tuple[AffineMap | None, ...]:
     """Each element of `[map, map]`."""
-    return tuple(map(affine_map, attributes.elements(array)))
+    return tuple(map(affine_map, literals.elements(array)))
 
 
 @lru_cache(maxsize=4096)
@@ -152,7 +152,12 @@ class _Builder(Transformer[Any, Any]):
         return self.binary(greater, "-", lesser), relation.startswith("=")
 
     def binary(self, left: _Postfix, operator: str, right: _Postfix) -> _Postfix:
-        return [*left, *right, str(operator)]
+        """MLIR simplifies as it parses, so `(i) -> (i * 1 + 0)` is the identity there too."""
+        if len(left) == 1 and isinstance(left[0], int) and operator in ("+", "*"):
+            left, right = right, left
+        if right == [0 if operator in ("+", "-") else 1]:
+            return [0] if operator == "mod" else left
+        return [0] if (operator, right) == ("*", [0]) else [*left, *right, str(operator)]
 
     def name(self, spelling: str) -> _Postfix:
         return [_Name(str(spelling))]

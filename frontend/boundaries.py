@@ -18,6 +18,7 @@ SHORT_NAMES = {
 
 _BARE_STATEMENTS = frozenset({"module", "func", "call", "call_indirect", "yield"})
 _CONTINUATIONS = frozenset({",", "=", "->", ":"})
+_CLAUSE_STARTS = frozenset({"WORD", "TERM", "<", "(", "[", "{"})
 _TERMINATORS = ("return", "yield", "terminator")
 # How far to look into braces, and back to the start of a line.
 _GLANCE = 256
@@ -44,6 +45,28 @@ def take_rest_of_operation(cursor: Cursor, start: int, bare_names: bool) -> list
             break
         items.append(cursor.take())
     return items
+
+
+def is_extra_clause(cursor: Cursor, start: int) -> bool:
+    """After a reader's error: whether what it asked for does come, behind a keyword or brackets that it did not expect.
+
+    Otherwise something is missing or misspelt. A reader that asks for "" does not know the operation at all.
+    """
+    wanted, first = cursor.wanted, cursor.next
+    if not wanted:
+        return wanted == ""
+    if first.type not in _CLAUSE_STARTS and first.value != ",":
+        return False
+    return any(wanted in (item.value, item.type) for item in take_rest_of_operation(cursor, start, bare_names=False))
+
+
+def is_trailing_clause(cursor: Cursor) -> bool:
+    """After a reader has finished: whether more of its operation follows on the same line."""
+    item = cursor.next
+    if item.type not in _CLAUSE_STARTS or (item.type == "WORD" and "." in item.value):
+        return False
+    ends = item.value in ("loc", *SHORT_NAMES, *_BARE_STATEMENTS) or cursor.peek(1).type == "VALUE"
+    return not (ends or cursor.starts_line() or item.value.startswith(("#", "!")))
 
 
 def _starts_statement(cursor: Cursor) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from whycopy.frontend import literals
 from whycopy.frontend.aliases import Aliases
 from whycopy.frontend.ir import Attribute, Value
 from whycopy.frontend.source import InputError, Source
@@ -28,7 +29,7 @@ def is_type(item: Item) -> bool:
 
 
 class Cursor:
-    __slots__ = ("aliases", "index", "items", "next", "source")
+    __slots__ = ("aliases", "index", "items", "next", "source", "wanted")
 
     def __init__(self, source: Source, aliases: Aliases, items: Sequence[Item], end: int) -> None:
         self.source = source
@@ -36,6 +37,11 @@ class Cursor:
         self.items = [*items, Item("END", "", end, end)]
         self.index = 0
         self.next = self.items[0]
+        self.wanted: str | None = None
+        """The keyword, mark or kind of token that the last error asked for."""
+
+    def rewind(self, index: int) -> None:
+        self.index, self.next, self.wanted = index, self.items[index], None
 
     @property
     def done(self) -> bool:
@@ -66,15 +72,23 @@ class Cursor:
     def expect(self, text: str) -> Item:
         """Take a keyword, a mark, or the group that the bracket `text` opens."""
         if self.next.value != text:
-            raise self.expected(f"`{text}`")
+            raise self.expected(f"`{text}`", text)
         return self.take()
 
     def token(self, kind: str) -> Item:
         if self.next.type != kind:
-            raise self.expected(_KINDS[kind])
+            raise self.expected(_KINDS[kind], kind)
         return self.take()
 
-    def expected(self, what: str) -> InputError:
+    def integer(self) -> int:
+        sign = "-" * self.accept("-")
+        if (number := literals.integer(sign + self.next.value)) is None:
+            raise self.expected("an integer")
+        self.take()
+        return number
+
+    def expected(self, what: str, wanted: str | None = None) -> InputError:
+        self.wanted = wanted
         found = self.source.text[self.next.start : self.next.start + 1] if self.done else self.next.value[:40]
         found = f"`{found}`" if found.strip("/") else "the end of the input"
         offset = self.next.start
@@ -158,9 +172,12 @@ class Cursor:
             if bracket == "<" and entry.next.type == "{":
                 entries.update(entry.dictionary())
                 continue
+            if bracket == "<" and entry.next.value.startswith("#"):
+                entries.update(literals.dictionary(entry.attribute()))
+                continue
             if entry.next.type not in ("WORD", "STRING"):
                 raise entry.expected("an attribute name")
-            key = entry.take().value.strip('"')
+            key = literals.name(entry.take().value)
             entries[key] = entry.attribute() if entry.accept("=") else ""
         return entries
 

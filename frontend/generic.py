@@ -1,6 +1,6 @@
 """Generic form, which reads exactly in any dialect: `"name"(operands)[successors] <{...}> (regions) {...} : type`."""
 
-from whycopy.frontend.attributes import integers
+from whycopy.frontend.attributes import integers, segment_sizes
 from whycopy.frontend.ir import Operation, Successor
 from whycopy.frontend.reader import OpText
 from whycopy.frontend.source import InputError
@@ -11,12 +11,13 @@ def read_generic(text: OpText) -> list[Type]:
     cursor, op = text.cursor, text.op
     text.operand_group("(")
     labels = [entry.token("BLOCK") for entry in cursor.entries("[")] if cursor.next.type == "[" else []
-    if cursor.next.type == "<":
-        op.attributes.update(cursor.dictionary("<"))
+    properties = cursor.dictionary("<") if cursor.next.type == "<" else {}
     if cursor.next.type == "(":
         for entry in cursor.entries("("):
             text.region(group=entry.expect("{"))
     signature_start = text.colon().next.start
+    # A property wins over an attribute of the same name.
+    op.attributes.update(properties)
     inputs, results = cursor.signature()
     if len(inputs) != len(op.operands):
         cause = f"`{op.name}` has {len(op.operands)} operands, but its type lists {len(inputs)}"
@@ -35,7 +36,7 @@ def _passed_operands(op: Operation) -> list[range]:
     """Which operands go to each successor. Generic form says so only through each branch's own attributes."""
     if op.name == "cf.br":
         return [range(len(op.operands))]
-    sizes = integers(op, "operandSegmentSizes")
+    sizes = segment_sizes(op)
     if op.name == "cf.switch":
         sizes = sizes[:2] + integers(op, "case_operand_segments")
     elif op.name != "cf.cond_br":

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from contextlib import suppress
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from whycopy.frontend.boundaries import is_region, take_rest_of_operation
-from whycopy.frontend.cursor import is_type
+from whycopy.frontend.cursor import Cursor, is_type
 from whycopy.frontend.ir import Successor, Value
 from whycopy.frontend.names import Names
-from whycopy.frontend.reader import OpText
+from whycopy.frontend.reader import VISIBILITIES, OpText
+from whycopy.frontend.source import InputError
 from whycopy.frontend.syntax import Item
 from whycopy.frontend.types import UNKNOWN, Type, parse_type
 
@@ -39,7 +41,9 @@ def read_guessed(text: OpText, result_count: int, names: Names, bare_names: bool
     """`bare_names` says whether the operations that follow may leave out their dialect."""
     items = take_rest_of_operation(text.cursor, text.op.start, bare_names)
     guess = _Guess(text, items, names)
-    guess.read_parts(is_signature=not result_count and _is_signature(items))
+    is_signature = not result_count and _is_signature(items)
+    guess.read_attributes(is_signature)
+    guess.read_parts(is_signature)
     if symbol := next((item for item in items[:3] if item.type == "SYMBOL"), None):
         text.op.attributes["sym_name"] = symbol.value
     return guess.result_types(result_count) if result_count else []
@@ -60,6 +64,28 @@ class _Guess:
         self.arguments: dict[str, Value] = {}
         self.operands: set[str] = set()
         self.destinations: list[int] = []
+
+    def read_attributes(self, is_signature: bool) -> None:
+        attributes, cursor = self.text.op.attributes, self.text.cursor
+        for index, item in enumerate(self.items):
+            is_properties = item.type == "<" and _at(item.items, 0).type == "{"
+            is_named = _at(self.items, index - 1).value == "attributes"
+            if is_properties or (item.type == "{" and (is_named or not self._is_region(item))):
+                with suppress(InputError):
+                    attributes.update(Cursor(cursor.source, cursor.aliases, [item], item.end).dictionary(item.type))
+        # That name is kept for the operands in `outs(...)`.
+        attributes.pop("outs", None)
+        if is_signature:
+            if self.items[0].value in VISIBILITIES:
+                attributes["sym_visibility"] = f'"{self.items[0].value}"'
+            parameters = next(item for item in self.items if item.type == "(")
+            attributes["arg_attrs"] = f"[{', '.join(self._parameter_attributes(parameters))}]"
+
+    def _parameter_attributes(self, parameters: Item) -> Iterator[str]:
+        for is_comma, items in groupby(parameters.items, lambda item: item.value == ","):
+            if not is_comma:
+                braces = next((item for item in items if item.type == "{"), None)
+                yield self.text.cursor.aliases.expand(braces.start, braces.end, strict=False) if braces else "{}"
 
     def read_parts(self, is_signature: bool) -> None:
         text, mentions = self.text, list(self._mentions())

@@ -12,6 +12,9 @@ from whycopy.frontend.types import Type
 Attribute = str | tuple[int, ...]
 """An attribute's text with aliases expanded, or the integers that a reader took from custom syntax."""
 
+UNFAMILIAR = " (unfamiliar form)"
+"""Ends the name of a known operation that could not be read as that, so that nothing takes it for a known one."""
+
 
 @dataclass(eq=False, slots=True, repr=False)
 class Value:
@@ -38,12 +41,13 @@ class Use:
     """One operand of one operation."""
 
     name: str
+    """As in `%r#1`, also where the span has blanks or comments before the number."""
     start: int
     end: int
     op: Operation
     index: int
     stated_type: Type | None = None
-    """The type that the using operation's text gives, where a reader keeps it."""
+    """The type that the using operation's text gives, if it gives one."""
     value: Value = field(init=False)
     id: int = 0
 
@@ -78,6 +82,10 @@ class Operation:
     """The highest id among the operands and everything nested."""
     location_start: int = 0
     """Where the brackets of the `loc(...)` that ends its text open; 0 if it has none."""
+
+    @property
+    def written_name(self) -> str:
+        return self.name.removesuffix(UNFAMILIAR)
 
     @property
     def parent(self) -> Operation | None:

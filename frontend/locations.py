@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from itertools import islice
 
 from whycopy.frontend.ir import Chunk, Operation
-from whycopy.frontend.source import decode, encode
+from whycopy.frontend.literals import unescaped
 
 _STRING = r'"((?:[^"\\]++|\\.)*+)"'
 _PART = re.compile(
     rf"{_STRING}(?:\s*:\s*(\d+)(?:\s*:\s*(\d+))?)?|(#[\w$.-]+)|\b(at)\b|fused\s*<(?:{_STRING}|[^<>\"]++|<[^<>]*+>)*+>"
 )
-_ESCAPE = re.compile(rb'\\(?:([0-9A-Fa-f]{2})|(["\\]))')
 # Fused locations can name every operation of a model, and aliases can form a cycle.
 _MOST_PARTS = 256
 
@@ -27,13 +26,13 @@ def origin(op: Operation, chunk: Chunk) -> str:
             continue
         text, line, column, _, at, _ = part.groups()
         if line:
-            spelled = ":".join(filter(None, (_unescaped(text), line, column)))
+            spelled = ":".join(filter(None, (unescaped(text or ""), line, column)))
             if place and in_caller:
                 caller = spelled
                 break
             place, in_caller = place or spelled, False
         elif text and not place:
-            name = name or _unescaped(text)
+            name = name or unescaped(text)
         in_caller = in_caller or bool(at)
     where = f"{place} ({name})" if place and name else place or name
     return f"{where}, called from {caller}" if caller else where
@@ -50,8 +49,3 @@ def _parts(location: str, aliases: dict[str, str]) -> Iterator[re.Match[str] | N
             stack.append(_PART.finditer(aliases.get(part[4], "")))
         else:
             yield part
-
-
-def _unescaped(text: str) -> str:
-    """MLIR prints each byte of a name that is not ASCII as two hexadecimal digits."""
-    return decode(_ESCAPE.sub(lambda escape: escape[2] or bytes([int(escape[1], 16)]), encode(text)))

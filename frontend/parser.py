@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from whycopy.frontend import dialects
+from whycopy.frontend import attributes, dialects, literals
 from whycopy.frontend.aliases import Aliases
-from whycopy.frontend.boundaries import SHORT_NAMES
+from whycopy.frontend.boundaries import SHORT_NAMES, is_extra_clause, is_trailing_clause
 from whycopy.frontend.chunks import Part, parts
 from whycopy.frontend.cursor import Cursor
 from whycopy.frontend.generic import read_generic
 from whycopy.frontend.guess import read_guessed
-from whycopy.frontend.ir import Block, Chunk, Operation, Region, Use, Value
+from whycopy.frontend.ir import UNFAMILIAR, Block, Chunk, Operation, Region, Use, Value
 from whycopy.frontend.limits import MOST_GROUPED_RESULTS, require_size, require_text
 from whycopy.frontend.names import Names
-from whycopy.frontend.reader import OpText, PendingRegion
+from whycopy.frontend.reader import OpText, PendingRegion, Reader
 from whycopy.frontend.source import InputError, Source
 from whycopy.frontend.syntax import Item, parse_items
-from whycopy.frontend.types import UNKNOWN
+from whycopy.frontend.types import UNKNOWN, Type
 
 
 def parse(source: Source, *, split: bool = True) -> tuple[list[Chunk], list[InputError]]:
@@ -104,10 +104,10 @@ class _ChunkParser:
             cause = f"groups such as `%r:3` name more than {MOST_GROUPED_RESULTS:,} results, which is whycopy's limit"
             raise InputError(self.source, start, cause)
         if name.type == "STRING":
-            op.name, op.form = name.value[1:-1], "generic"
+            op.name, op.form = literals.name(name.value), "generic"
             types = read_generic(text)
         elif reader := dialects.reader_for(op.name):
-            types = reader(text)
+            types = self._read_custom(reader, text, count)
         elif "." in op.name:
             op.form = "guessed"
             types = read_guessed(text, count, self.names, bool(_default_dialect(block)))
@@ -115,6 +115,8 @@ class _ChunkParser:
             raise InputError(
                 self.source, name.start, f"expected an operation such as `dialect.name`, found `{op.name}`"
             )
+        if attributes.lacks_a_list(op):
+            op.name += UNFAMILIAR
         if location := cursor.location():
             op.location_start = location.start
         op.end = cursor.previous.end
@@ -132,6 +134,23 @@ class _ChunkParser:
         for index, result in enumerate(op.results):
             result.owner, result.index, result.type = op, index, types[index]
         block.operations.append(op)
+
+    def _read_custom(self, reader: Reader, text: OpText, result_count: int) -> list[Type]:
+        """Syntax grows by new clauses. An operation with one that its reader does not know is an unknown one."""
+        cursor, op = text.cursor, text.op
+        first, pending = cursor.index, len(text.pending)
+        try:
+            types = reader(text)
+            if not is_trailing_clause(cursor):
+                return types
+        except InputError:
+            if not is_extra_clause(cursor, op.start):
+                raise
+        cursor.rewind(first)
+        del text.pending[pending:]
+        op.name, op.form = op.name + UNFAMILIAR, "guessed"
+        op.operands, op.regions, op.successors, op.attributes = [], (), (), {}
+        return read_guessed(text, result_count, self.names, bare_names=False)
 
 
 def _read_name(cursor: Cursor, block: Block) -> Item:

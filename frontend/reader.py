@@ -11,7 +11,9 @@ from whycopy.frontend.ir import Operation, Region, Successor, Use, Value
 from whycopy.frontend.syntax import Item
 from whycopy.frontend.types import Type
 
-_LONGEST_INTEGER = len(str(DYNAMIC))
+VISIBILITIES = ("private", "public", "nested")
+# Clauses of newer syntax that change nothing about which memory an operation touches.
+_HINTS = ("alignment", "nontemporal", "invariant")
 
 
 class PendingRegion(NamedTuple):
@@ -83,8 +85,8 @@ class OpText:
             if entry.next.type == "VALUE":
                 self.operand(entry)
                 static.append(DYNAMIC)
-            elif entry.next.value.lstrip("-").isdecimal() and len(entry.next.value) <= _LONGEST_INTEGER:
-                static.append(int(entry.take().value))
+            elif entry.next.type == "NUMBER" or entry.next.value == "-":
+                static.append(entry.integer())
             else:
                 raise entry.expected("a value or an integer")
             if entry.accept(":"):
@@ -127,8 +129,11 @@ class OpText:
                 name, _, value = cursor.take(), cursor.take(), cursor.take()
                 self.op.attributes[name.value] = cursor.aliases.expand(value.start, value.end)
                 cursor.accept(",")
+            elif cursor.next.value in _HINTS and cursor.peek(1).type == "(":
+                name, value = cursor.take(), cursor.take()
+                self.op.attributes[name.value] = cursor.aliases.expand(value.start + 1, value.end - 1)
             else:
-                raise cursor.expected("`:`")
+                raise cursor.expected("`:`", ":")
         cursor.take()
         return cursor
 
@@ -137,6 +142,18 @@ class OpText:
         source = self.colon().type()
         self.cursor.expect(keyword)
         return source, self.cursor.type()
+
+    def signature(self, uses: Sequence[Use]) -> list[Type]:
+        """`: (types) -> types`, where the first list has the type of each of `uses`. Returns the second."""
+        inputs, results = self.colon().signature()
+        self.state_types(uses, inputs)
+        return results
+
+    def state_types(self, uses: Sequence[Use], types: Sequence[Type]) -> None:
+        if len(uses) != len(types):
+            raise self.cursor.expected(f"{len(uses)} operand types, not {len(types)}")
+        for use, type in zip(uses, types, strict=True):
+            use.stated_type = type
 
     def region(self, arguments: Sequence[Value] = (), group: Item | None = None) -> Region:
         group = group or self.cursor.expect("{")

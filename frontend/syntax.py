@@ -68,6 +68,8 @@ class _Lexer(Lexer):
             value = intern(text[start : end if end - start < _LONGEST_VALUE else start + _LONGEST_VALUE])
             if kind in _TOKENS:
                 run.append(Item(kind, value, start, end))
+            elif kind == "LOOSE_VALUE":
+                run.append(Item("VALUE", _tight(value), start, end))
             elif opener and value == _CLOSERS[opener.value]:
                 _add_group(before, opener, run, end)
                 run, opener = before, None
@@ -85,6 +87,11 @@ class _Lexer(Lexer):
                     raise InputError(source, start, cause)
                 run = []
         yield from (_run(before), opener, _run(run)) if opener else (_run(run),)
+
+
+def _tight(use: str) -> str:
+    """`%r#1` for `%r #01`."""
+    return re.split(r"[\s/#]", use, maxsplit=1)[0] + "#" + (use.rpartition("#")[2].lstrip("0") or "0")
 
 
 def _run(items: list[Item]) -> Item:

@@ -14,6 +14,7 @@ Shape = tuple[int | None, ...]
 _SIZE = r"\d{1,19}|\?|\[ ?\d{1,19} ?\]"
 _SHAPED = re.compile(rf"(tensor|memref|vector) ?< ?(\* ?x|(?:(?:{_SIZE}) ?x ?)*+)(.+)>", re.DOTALL)
 _NUMBER_TYPE = re.compile(r"(?:[su]?i|b?f|tf)(\d{1,8})(?:E\w+)?")
+_INTEGER_TYPE = re.compile(r"index|[su]?i([1-9]\d{0,7})")
 _SCALAR = re.compile(rf"index|none|{_NUMBER_TYPE.pattern}")
 _MOST_SIZE_BITS = 512
 _STRING_OR_BLANKS = re.compile(r'("(?:[^"\\]++|\\.)*+")|(?:\s++|//[^\n]*+)++')
@@ -47,6 +48,12 @@ class Type:
     def element_type(self) -> Type:
         """The type itself, if it has no shape."""
         return self if self.kind == "other" else parse_type(self.element)
+
+    @property
+    def integer_width(self) -> int | None:
+        """The bits of an integer type, or of `index` on a 64-bit target."""
+        found = _INTEGER_TYPE.fullmatch(self.text)
+        return int(found[1] or 64) if found else None
 
     @property
     def static_shape(self) -> tuple[int, ...] | None:
@@ -142,7 +149,7 @@ def split_commas(text: str) -> list[str]:
     if "," not in text:
         return [text.strip()]
     parts, depth, start = [], 0, 0
-    for mark in re.finditer(r'"(?:[^"\\]|\\.)*"|->|[][<>(){},]', text):
+    for mark in re.finditer(r'"(?:[^"\\]|\\.)*"|->|[<>]=(?=\s*[-\w(])|[][<>(){},]', text):
         if mark[0] == "," and not depth:
             parts.append(text[start : mark.start()].strip())
             start = mark.end()

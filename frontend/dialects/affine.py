@@ -1,5 +1,7 @@
 """`affine`. Inline bounds and subscripts become affine maps, as in generic form."""
 
+from whycopy.frontend import literals
+from whycopy.frontend.cursor import Cursor
 from whycopy.frontend.dialects.scf import arms, carried_values
 from whycopy.frontend.reader import OpText, reads
 from whycopy.frontend.syntax import Item
@@ -9,7 +11,7 @@ from whycopy.frontend.types import INDEX, Type
 def _applied_map(text: OpText, name: str) -> int:
     """`#map(%dimensions)[%symbols]`. Returns how many operands it had."""
     if text.cursor.next.type != "TERM":
-        raise text.cursor.expected("an affine map or set")
+        raise text.cursor.expected("an affine map or set", "TERM")
     item = text.cursor.take()
     text.op.attributes[name] = text.cursor.aliases.expand(item.start, item.end)
     count = len(text.operand_group("("))
@@ -32,10 +34,14 @@ def linearize(text: OpText) -> list[Type]:
     return [text.colon().type()]
 
 
+def _names_integer(cursor: Cursor) -> bool:
+    return literals.integer(cursor.aliases.definitions.get(cursor.next.value, "")) is not None
+
+
 def _bound(text: OpText, name: str, keyword: str) -> int:
     cursor = text.cursor
-    if cursor.next.type == "NUMBER":
-        text.op.attributes[name] = f"affine_map<() -> ({cursor.take().value})>"
+    if cursor.next.type == "NUMBER" or cursor.next.value == "-" or _names_integer(cursor):
+        text.op.attributes[name] = f"affine_map<() -> ({literals.integer(cursor.attribute())})>"
         return 0
     if cursor.next.type == "VALUE":
         text.operand()
@@ -53,7 +59,7 @@ def for_loop(text: OpText) -> list[Type]:
     lower = _bound(text, "lowerBoundMap", "max")
     cursor.expect("to")
     upper = _bound(text, "upperBoundMap", "min")
-    text.op.attributes["step"] = cursor.token("NUMBER").value if cursor.accept("step") else "1"
+    text.op.attributes["step"] = cursor.attribute() if cursor.accept("step") else "1"
     carried, types = carried_values(text, "iter_args")
     text.op.attributes["operandSegmentSizes"] = (lower, upper, len(carried))
     text.region([induction, *carried])
@@ -106,9 +112,10 @@ def load(text: OpText) -> list[Type]:
 
 @reads("affine.store", "affine.vector_store")
 def store(text: OpText) -> list[Type]:
-    text.operand()
+    stored = text.operand()
     text.cursor.expect(",")
     destination = text.operand()
     _subscripts(text)
-    destination.stated_type = text.colon().types()[0]
+    destination.stated_type, *vector = text.colon().types()
+    stored.stated_type = vector[0] if vector else destination.stated_type.element_type
     return []

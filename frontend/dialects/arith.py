@@ -1,8 +1,14 @@
 """`arith`, `math` and `index`: operands, flags, then a type or a conversion."""
 
+import re
+
+from whycopy.frontend import literals
 from whycopy.frontend.reader import OpText, reads
 from whycopy.frontend.types import INDEX, Type, parse_type
 
+_TYPED = re.compile(r"([^:]*):(.*)", re.DOTALL)
+# The value of a longer one is weights, which nothing reads.
+_LONGEST_CONSTANT = 256
 _PREDICATES = ("arith.cmpi", "arith.cmpf", "math.isnan", "math.isinf", "math.isfinite", "math.isnormal")
 _TWO_RESULTS = ("arith.mulsi_extended", "arith.mului_extended", "math.sincos")
 
@@ -17,31 +23,46 @@ def constant(text: OpText) -> list[Type]:
     if cursor.next.type not in ("NUMBER", "TERM", "STRING") and cursor.next.value != "-":
         raise cursor.expected("a constant")
     sign, value = "-" * cursor.accept("-"), cursor.take()
-    if value.type == "NUMBER":
-        text.op.attributes["value"] = sign + value.value
+    written = sign + cursor.aliases.definitions.get(value.value, value.value)
     if cursor.accept(":"):
-        return [cursor.type()]
-    if value.type == "NUMBER":
-        return [parse_type("f64" if "." in value.value else "i64")]
-    if value.value not in cursor.aliases.definitions:
+        type = cursor.type()
+    elif typed := _TYPED.fullmatch(written):
+        written, type = typed[1].strip(), parse_type(typed[2])
+    elif written in ("true", "false"):
+        type = parse_type("i1")
+    elif value.type == "NUMBER" or written.lstrip("- ")[:1].isdecimal():
+        type = parse_type("f64" if "." in written else "i64")
+    else:
         raise cursor.expected("`:` and the constant's type")
-    spelling, _, type = cursor.aliases.definitions[value.value].rpartition(":")
-    text.op.attributes["value"] = spelling[:64].strip()
-    return [parse_type(type)]
+    if type.kind == "other":
+        text.op.attributes["value"] = written
+    elif len(written) <= _LONGEST_CONSTANT and written.endswith(">"):
+        text.op.attributes["value"] = f"{written} : {type.spelling}"
+    return [type]
 
 
 @reads("index.constant")
 def index_constant(text: OpText) -> list[Type]:
     text.attributes()
-    text.op.attributes["value"] = text.cursor.token("NUMBER").value
+    text.op.attributes["value"] = str(text.cursor.integer())
     return [INDEX]
+
+
+def _state_operand_types(text: OpText, types: list[Type]) -> None:
+    uses = text.op.operands
+    if text.op.name == "arith.select":
+        text.state_types(uses, [types[0] if len(types) == 2 else parse_type("i1"), types[-1], types[-1]])
+    elif len(types) == 1 or text.op.name.endswith("_extended"):
+        text.state_types(uses, types[:1] * len(uses))
+    elif len(types) == len(uses):
+        text.state_types(uses, types)
 
 
 @reads("arith.*", "math.*")
 def elementwise(text: OpText) -> list[Type]:
     cursor, name = text.cursor, text.op.name
-    if cursor.next.type in ("WORD", "STRING"):
-        text.op.attributes["predicate"] = cursor.take().value
+    if cursor.next.type in ("WORD", "STRING") and cursor.peek(1).value == ",":
+        text.op.attributes["predicate"] = literals.name(cursor.take().value)
         cursor.expect(",")
     text.operand()
     while cursor.accept(",") or cursor.accept("to"):
@@ -54,6 +75,7 @@ def elementwise(text: OpText) -> list[Type]:
     while cursor.next.value.startswith(("fastmath", "overflow")):
         cursor.take()
     types = text.colon().types()
+    _state_operand_types(text, types)
     if cursor.accept("to"):
         return [cursor.type()]
     if name in _PREDICATES:

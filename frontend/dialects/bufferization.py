@@ -19,10 +19,10 @@ def alloc_tensor(text: OpText) -> list[Type]:
 
 @reads("bufferization.to_tensor")
 def to_tensor(text: OpText) -> list[Type]:
-    text.operand()
+    source = text.operand()
     text.flag("restrict")
     text.flag("writable")
-    buffer = text.colon().type()
+    buffer = source.stated_type = text.colon().type()
     # The older syntax gives only the memref's type.
     return [
         text.cursor.type() if text.cursor.accept("to") else shaped_type("tensor", buffer.shape, buffer.element_type)
@@ -31,10 +31,13 @@ def to_tensor(text: OpText) -> list[Type]:
 
 @reads("bufferization.to_buffer", "bufferization.to_memref")
 def to_buffer(text: OpText) -> list[Type]:
-    text.operand()
+    source = text.operand()
     text.flag("read_only")
     first = text.colon().type()
-    return [text.cursor.type() if text.cursor.accept("to") else first]
+    if not text.cursor.accept("to"):
+        return [first]
+    source.stated_type = first
+    return [text.cursor.type()]
 
 
 @reads("bufferization.materialize_in_destination")
@@ -44,4 +47,4 @@ def materialize(text: OpText) -> list[Type]:
     text.flag("restrict")
     text.flag("writable")
     text.operand()
-    return text.colon().signature()[1]
+    return text.signature(text.op.operands)

@@ -29,7 +29,7 @@ def switch(text: OpText) -> list[Type]:
     text.cursor.expect(",")
     for case in text.cursor.entries("["):
         if not case.accept("default"):
-            case.token("NUMBER")
+            case.integer()
         case.expect(":")
         text.successor(case)
     text.attributes()

@@ -1,7 +1,7 @@
 """`builtin` and `func`, and the terminators that share the syntax of `return`."""
 
 from whycopy.frontend.boundaries import result_list_length
-from whycopy.frontend.reader import OpText, reads
+from whycopy.frontend.reader import VISIBILITIES, OpText, reads
 from whycopy.frontend.types import Type
 
 
@@ -26,23 +26,31 @@ def conversion_cast(text: OpText) -> list[Type]:
 @reads("func.func")
 def function(text: OpText) -> list[Type]:
     cursor, attributes = text.cursor, text.op.attributes
-    if cursor.next.value in ("private", "public", "nested"):
+    if cursor.next.value in VISIBILITIES:
         attributes["sym_visibility"] = f'"{cursor.take().value}"'
     attributes["sym_name"] = cursor.token("SYMBOL").value
-    arguments, argument_attributes = [], []
+    arguments, inputs, input_attributes = [], [], []
     for entry in cursor.entries("("):
         if entry.next.type == "VALUE":
             arguments.append(entry.typed_argument())
+            inputs.append(arguments[-1].type)
         else:
-            entry.type()
-        argument_attributes.append(entry.attribute() if entry.next.type == "{" else "{}")
+            inputs.append(entry.type())
+        input_attributes.append(entry.attribute() if entry.next.type == "{" else "{}")
         entry.location()
-    attributes["arg_attrs"] = f"[{', '.join(argument_attributes)}]"
-    if cursor.accept("->"):
-        if cursor.next.type == "(":
-            cursor.take()
-        else:
-            cursor.type()
+    results, result_attributes = [], []
+    if cursor.next.value == "->" and cursor.peek(1).type == "(":
+        cursor.take()
+        for entry in cursor.entries("("):
+            results.append(entry.type())
+            result_attributes.append(entry.attribute() if entry.next.type == "{" else "{}")
+    elif cursor.accept("->"):
+        results, result_attributes = [cursor.type()], ["{}"]
+    attributes["function_type"] = " -> ".join(
+        f"({', '.join(type.spelling for type in types)})" for types in (inputs, results)
+    )
+    attributes["arg_attrs"] = f"[{', '.join(input_attributes)}]"
+    attributes["res_attrs"] = f"[{', '.join(result_attributes)}]"
     text.keyword_attributes()
     if cursor.next.type == "{":
         text.region(arguments)
@@ -64,13 +72,7 @@ def call(text: OpText) -> list[Type]:
         text.op.attributes["callee"] = text.cursor.token("SYMBOL").value
     else:
         text.operand()
-    uses = text.operand_group("(")
-    inputs, results = text.colon().signature()
-    if len(inputs) != len(uses):
-        raise text.cursor.expected(f"{len(uses)} argument types, not {len(inputs)}")
-    for use, type in zip(uses, inputs, strict=True):
-        use.stated_type = type
-    return results
+    return text.signature(text.operand_group("("))
 
 
 @reads(
@@ -81,8 +83,8 @@ def terminator(text: OpText) -> list[Type]:
     if result_list_length(text.cursor):
         return []
     if text.op.name in ("linalg.yield", "tensor.yield"):
-        if text.operands():
-            text.colon().types()
+        if uses := text.operands():
+            text.state_types(uses, text.colon().types())
     else:
         text.typed_operands()
     text.attributes()

@@ -21,12 +21,14 @@ def _settings(text: OpText) -> None:
         elif item.type == "WORD" and after.value == "=":
             cursor.take(), cursor.take()
             if item.value == "attrs":
-                text.attributes()
+                text.op.attributes.update(attributes.dictionary(cursor.attribute()))
             else:
                 text.op.attributes[item.value] = cursor.attribute()
         elif item.type == "WORD" and after.type == "(" and [inner.type for inner in after.items] == ["NUMBER"]:
             cursor.take(), cursor.take()
             text.op.attributes[item.value] = after.items[0].value
+        elif item.type == "<" and item.items and item.items[0].type == "{":
+            text.op.attributes.update(cursor.dictionary("<"))
         elif item.type == "<" or (item.type == "TERM" and after.value != "="):
             cursor.take()
             # An alias may stand for the whole dictionary, as in `linalg.generic #trait`.
@@ -62,7 +64,8 @@ def structured(text: OpText) -> list[Type]:
     inputs = text.typed_operand_group() if cursor.accept("ins") else []
     outputs = text.typed_operand_group() if cursor.accept("outs") else []
     if not outputs and not (inputs and op.name == "linalg.generic"):
-        raise cursor.expected("`outs(...)`")
+        # Without `ins` either, it is no structured operation.
+        raise cursor.expected("`outs(...)`", "outs" if inputs or op.name == "linalg.generic" else "")
     _settings(text)
     op.attributes["operandSegmentSizes"] = (len(inputs), len(outputs))
     if op.name in _IMPLIED_RESULTS:
@@ -78,7 +81,7 @@ def structured(text: OpText) -> list[Type]:
 
 @reads("linalg.index")
 def index(text: OpText) -> list[Type]:
-    text.op.attributes["dim"] = text.cursor.token("NUMBER").value
+    text.op.attributes["dim"] = str(text.cursor.integer())
     text.colon().type()
     return [INDEX]
 

@@ -6,25 +6,25 @@ from whycopy.frontend.types import Type
 
 @reads("memref.alloc", "memref.alloca")
 def allocate(text: OpText) -> list[Type]:
-    text.operand_group("(")
-    if text.cursor.next.type == "[":
-        text.operand_group("[")
+    sizes = text.operand_group("(")
+    symbols = text.operand_group("[") if text.cursor.next.type == "[" else []
+    text.op.attributes["operandSegmentSizes"] = (len(sizes), len(symbols))
     return [text.colon().type()]
 
 
 @reads("memref.store", "memref.dealloc")
 def store(text: OpText) -> list[Type]:
-    text.operands()
+    uses = text.operands()
     if text.cursor.next.type == "[":
         text.operand_group("[")
-    text.colon().type()
+    type = text.colon().type()
+    text.state_types(uses, [type.element_type, type] if text.op.name == "memref.store" else [type])
     return []
 
 
 @reads("memref.copy")
 def copy(text: OpText) -> list[Type]:
-    text.operands()
-    text.conversion("to")
+    text.state_types(text.operands(), text.conversion("to"))
     return []
 
 

@@ -29,11 +29,15 @@ def arms(text: OpText) -> list[Type]:
     return types
 
 
+def _signedness(text: OpText) -> None:
+    if text.cursor.accept("unsigned"):
+        text.op.attributes["unsignedCmp"] = ""
+
+
 @reads("scf.for")
 def for_loop(text: OpText) -> list[Type]:
     cursor = text.cursor
-    if cursor.accept("unsigned"):
-        text.op.attributes["unsignedCmp"] = ""
+    _signedness(text)
     induction = cursor.argument(INDEX)
     for keyword in ("=", "to", "step"):
         cursor.expect(keyword)
@@ -68,6 +72,7 @@ def forall(text: OpText) -> list[Type]:
 @reads("scf.parallel")
 def parallel(text: OpText) -> list[Type]:
     cursor = text.cursor
+    _signedness(text)
     inductions = [entry.argument(INDEX) for entry in cursor.entries("(")]
     for keyword in ("=", "to", "step"):
         cursor.expect(keyword)
@@ -103,7 +108,7 @@ def index_switch(text: OpText) -> list[Type]:
     types = (cursor.result_types() if cursor.next.type == "(" else cursor.types()) if cursor.accept("->") else []
     cases = []
     while cursor.accept("case"):
-        cases.append(cursor.token("NUMBER").value)
+        cases.append(str(cursor.integer()))
         text.region()
     cursor.expect("default")
     # The default is written last, but it is MLIR's first region.
@@ -119,6 +124,7 @@ def while_loop(text: OpText) -> list[Type]:
     cursor.expect(":")
     inputs, types = cursor.signature()
     give_types(carried, inputs, cursor)
+    text.state_types(text.op.operands, inputs)
     text.region(carried)
     cursor.expect("do")
     text.region()

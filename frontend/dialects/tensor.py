@@ -1,12 +1,13 @@
 """`tensor`."""
 
+from whycopy.frontend.attributes import SLICE_LISTS
 from whycopy.frontend.reader import OpText, reads
 from whycopy.frontend.types import INDEX, Type
 
 
 def offsets_sizes_strides(text: OpText) -> None:
     fixed = len(text.op.operands)
-    sizes = [text.mixed_list(name) for name in ("static_offsets", "static_sizes", "static_strides")]
+    sizes = [text.mixed_list(name) for name in SLICE_LISTS]
     text.op.attributes["operandSegmentSizes"] = (*[1] * fixed, *sizes)
 
 
@@ -62,7 +63,7 @@ def cast(text: OpText) -> list[Type]:
 @reads("tensor.collapse_shape", "tensor.expand_shape", "memref.collapse_shape", "memref.expand_shape")
 def reassociate(text: OpText) -> list[Type]:
     source = text.operand()
-    groups = text.cursor.expect("[")
+    groups = text.cursor.take() if text.cursor.next.value.startswith("#") else text.cursor.expect("[")
     text.op.attributes["reassociation"] = text.cursor.aliases.expand(groups.start, groups.end)
     if text.cursor.accept("output_shape"):
         text.mixed_list("static_output_shape")
@@ -74,7 +75,7 @@ def reassociate(text: OpText) -> list[Type]:
 def reshape(text: OpText) -> list[Type]:
     text.operand()
     text.operand_group("(")
-    return text.colon().signature()[1]
+    return text.signature(text.op.operands)
 
 
 @reads("tensor.dim", "tensor.rank", "memref.dim", "memref.rank")
@@ -120,6 +121,6 @@ def pad(text: OpText) -> list[Type]:
 def concat(text: OpText) -> list[Type]:
     text.cursor.expect("dim")
     for entry in text.cursor.entries("("):
-        text.op.attributes["dim"] = entry.token("NUMBER").value
+        text.op.attributes["dim"] = str(entry.integer())
     text.operands()
-    return text.colon().signature()[1]
+    return text.signature(text.op.operands)
