@@ -5,8 +5,9 @@ from itertools import product
 from typing import NamedTuple
 
 from whycopy.arithmetic.conditions import Condition, at_most, less, same
+from whycopy.arithmetic.forms import Forms
 from whycopy.arithmetic.iterations import Iteration, Question
-from whycopy.arithmetic.linear import ZERO, Forms, Linear
+from whycopy.arithmetic.linear import ZERO, Linear
 from whycopy.frontend import attributes
 from whycopy.frontend.affine_map import affine_map
 from whycopy.frontend.ir import Operation, Use, Value

@@ -21,7 +21,8 @@ from whycopy.arithmetic.conditions import (
     same,
     spelled,
 )
-from whycopy.arithmetic.linear import ONE, ZERO, Forms, Linear, combine, constant_of, unknown
+from whycopy.arithmetic.forms import OPERATORS, Forms
+from whycopy.arithmetic.linear import ONE, ZERO, Linear, combine, constant_of, unknown, without_overflow
 from whycopy.frontend import attributes
 from whycopy.frontend.affine_map import AffineMap, Operator, affine_map
 from whycopy.frontend.ir import Operation, Use, Value
@@ -33,13 +34,6 @@ _MOST_VARIABLES = 96
 _MOST_PRODUCTS = 6
 
 _RUNS_AT_MOST_ONCE = ("scf.if", "scf.index_switch", "affine.if")
-_BINARY: dict[str, Operator] = {
-    **dict.fromkeys(("arith.addi", "index.add"), "+"),
-    **dict.fromkeys(("arith.subi", "index.sub"), "-"),
-    **dict.fromkeys(("arith.muli", "index.mul"), "*"),
-    **dict.fromkeys(("arith.floordivsi", "index.floordivs"), "floordiv"),
-    **dict.fromkeys(("arith.ceildivsi", "index.ceildivs"), "ceildiv"),
-}
 # These agree with the operator only where no operand is negative.
 _BINARY_ON_NATURALS: dict[str, Operator] = {
     **dict.fromkeys(("arith.divsi", "arith.divui", "index.divs", "index.divu"), "floordiv"),
@@ -205,11 +199,7 @@ class Iteration:
         if isinstance(entry, int):
             return Linear(entry)
         if (constant := constant_of(entry)) is not None:
-            # A narrow constant may be spelled unsigned.
-            width = entry.value.type.text.removeprefix("i")
-            if constant < 2 ** (int(width) - 1 if width.isdecimal() else 63):
-                return Linear(constant)
-            return self.value(entry.value)
+            return Linear(constant)
         # Linear chains of any length are summed up already.
         return self._translated(self._question.program.derived(Forms).of(entry)) or self.value(entry.value)
 
@@ -279,7 +269,7 @@ class Iteration:
                     total = total.plus(self._extent(program.value(shaped), dimension), factor)
                 case _:
                     return None
-        return total
+        return without_overflow(total)
 
     def _define(self, value: Value) -> Linear | None:
         op = value.producer
@@ -290,7 +280,7 @@ class Iteration:
             return None
         if op.name.startswith("affine.") and op.name in ("affine.apply", *_MINIMA, *_MAXIMA):
             terms = self.apply(affine_map(attributes.text(op, "map")), op.operands)
-        elif op.name in (*_BINARY, *_BINARY_ON_NATURALS, *_MINIMA, *_MAXIMA) and len(op.operands) == 2:
+        elif op.name in (*OPERATORS, *_BINARY_ON_NATURALS, *_MINIMA, *_MAXIMA) and len(op.operands) == 2:
             terms = [self.term(use) for use in op.operands]
         elif op.name == "arith.index_cast" and [use.value.type.text for use in op.operands] in (["i32"], ["i64"]):
             return self.term(op.operands[0])
@@ -298,8 +288,8 @@ class Iteration:
             return None
         if not terms:
             return None
-        if op.name in _BINARY:
-            return self._combine(_BINARY[op.name], *terms)
+        if op.name in OPERATORS:
+            return self._combine(OPERATORS[op.name], *terms)
         if op.name in _BINARY_ON_NATURALS:
             return self._on_naturals(_BINARY_ON_NATURALS[op.name], *terms)
         return terms[0] if len(terms) == 1 else self._extreme(terms, least=op.name in _MINIMA)
@@ -333,8 +323,10 @@ class Iteration:
         else:
             lower, upper, step = (self.term(entry) for entry in loops.bounds(loop)[induction.index])
             uppers = [upper]
-            if "unsignedCmp" in loop.attributes and any(end.terms or end.constant < 0 for end in (lower, upper)):
+            if loops.is_unsigned(loop) and any(end.terms or end.constant < 0 for end in (lower, upper, step)):
                 return None
+        if loops.wraps(loop):
+            return None
         self._ranges[induction] = (lower, uppers, step, list(self.facts))
         if step.terms or step.constant <= 0:
             counter = self._anything()
@@ -357,7 +349,7 @@ class Iteration:
 
     def _combine(self, operator: Operator, left: Linear, right: Linear) -> Linear:
         if result := combine(operator, left, right, self._quotient):
-            return result
+            return without_overflow(result) or self._anything()
         key = _opaque_key(operator, left, right)
         result = self._once(key, self._anything)
         self._question.opaque[result] = key

@@ -6,7 +6,8 @@ import re
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from whycopy.arithmetic.linear import Forms, constant_of, unknown
+from whycopy.arithmetic.forms import Forms
+from whycopy.arithmetic.linear import constant_of, unknown
 from whycopy.frontend import attributes
 from whycopy.frontend.affine_map import AffineMap, affine_map, affine_maps
 from whycopy.frontend.ir import Operation, Use
@@ -112,7 +113,10 @@ def _fits(use: Use, indexing: AffineMap) -> bool:
 
 
 def _indexing_maps(op: Operation, elementwise: Collection[str]) -> list[AffineMap] | None:
-    if stated := attributes.text(op, "indexing_maps"):
+    # MLIR believes these cached maps, whatever the name and the other attributes say.
+    if "linalg.memoized_indexing_maps" in op.attributes:
+        return None
+    if stated := attributes.stated_maps(op):
         maps = list(affine_maps(stated))
     else:
         indices = _indices(op, elementwise) if op.operands else []
@@ -145,8 +149,10 @@ def _indices(op: Operation, elementwise: Collection[str]) -> list[list[str]]:
 def _sliding(op: Operation, image: str, kernel: str) -> list[list[str]]:
     """The indices of a convolution or pooling, from the layouts in its name. A capital is a position in the kernel."""
     spatial = re.sub("[nc]", "", image)
-    listed = [attributes.integers(op, name) or (1,) for name in ("strides", "dilations")]
-    strides, dilations = (each * len(spatial) if len(each) == 1 else each for each in listed)
+    strides, dilations = (
+        attributes.integers(op, name) if name in op.attributes else (1,) * len(spatial)
+        for name in ("strides", "dilations")
+    )
     if not len(strides) == len(dilations) == len(spatial):
         return []
     moving = {

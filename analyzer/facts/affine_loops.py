@@ -2,7 +2,8 @@
 
 from collections.abc import Hashable, Iterable
 
-from whycopy.arithmetic.linear import Forms, Linear
+from whycopy.arithmetic.forms import Forms
+from whycopy.arithmetic.linear import Linear
 from whycopy.frontend import attributes
 from whycopy.frontend.affine_map import affine_map
 from whycopy.frontend.facts.registry import Row, relation

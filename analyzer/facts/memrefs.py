@@ -1,19 +1,16 @@
 """Memref values, and what their types and the functions around them declare."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable
 
-from whycopy.frontend import attributes
-from whycopy.frontend.facts.calls import callees
+from whycopy.frontend import attributes, literals
+from whycopy.frontend.facts.calls import attributed_arguments, callees, private_functions
 from whycopy.frontend.facts.registry import Row, relation
 from whycopy.frontend.ir import Chunk, Value
 from whycopy.frontend.program import Program
-from whycopy.frontend.types import Type, split_commas
+from whycopy.frontend.types import Type
 
-_SYMBOL = re.compile(r'@("(?:[^"\\]++|\\.)*+"|[\w$.]++)|"(?:[^"\\]++|\\.)*+"|//[^\n]*+')
-_MEMORY_SPACE = re.compile(r'[\d"]|#gpu\.address_space<')
-_STRIDES = re.compile(r"strided<\[([-\d,]*)\]")
+_STRIDES = re.compile(r"strided ?< ?(\[[^]]*\])")
 
 
 def _memrefs(program: Program) -> list[Value]:
@@ -22,23 +19,16 @@ def _memrefs(program: Program) -> list[Value]:
     return [value for values in (arguments, results) for value in values if value.type.kind == "memref"]
 
 
-def _symbol_mentions(chunk: Chunk) -> Counter[str]:
-    # Unknown custom syntax may name a function anywhere, so this looks at the text and not at attributes.
-    found = _SYMBOL.findall(chunk.source.text, chunk.body.start, chunk.body.end)
-    return Counter(name.strip('"') for name in found if name)
-
-
 def _is_one_to_one(type: Type) -> bool:
     """Whether there is no layout, or each static stride steps over all that the smaller ones reach."""
     if type.shape is None:
         return False
-    _, *parameters = split_commas(type.text.removeprefix("memref<")[:-1])
-    if not parameters or _MEMORY_SPACE.match(parameters[0]):
+    if not type.layout:
         return True
-    layout = _STRIDES.match(parameters[0])
-    if not layout:
+    layout = _STRIDES.match(type.layout)
+    if not layout or (listed := literals.integers(layout[1])) is None:
         return False
-    strides = [abs(int(stride)) for stride in re.findall(r"\d+", layout[1])]
+    strides = [abs(stride) for stride in listed]
     reach: float = 0
     for stride, size in sorted(zip(strides, type.shape, strict=False), key=lambda dimension: dimension[0]):
         if size != 1 and stride <= reach:
@@ -86,22 +76,10 @@ def global_memref(program: Program) -> Iterable[Row]:
 
 @relation
 def noalias_argument(program: Program) -> Iterable[Row]:
-    for function in program.named("func.func"):
-        listed = attributes.text(function, "arg_attrs")
-        if "llvm.noalias" in listed:
-            entries = enumerate(map(attributes.dictionary, attributes.elements(listed)))
-            yield from ((function.id, index) for index, names in entries if "llvm.noalias" in names)
+    return ((op.id, index) for op, index, entries in program.derived(attributed_arguments) if "llvm.noalias" in entries)
 
 
 @relation
 def only_called_directly(program: Program) -> Iterable[Row]:
-    functions = [(op, program.chunk_of(op.id), attributes.symbol(op, "sym_name")) for op in program.named("func.func")]
-    private = [each for each in functions if attributes.symbol(each[0], "sym_visibility") == "private"]
-    others = {chunk: _symbol_mentions(chunk) for chunk in {chunk for _, chunk, _ in private}}
-    calls = Counter(callee for _, callee in program.derived(callees).values())
-    for function, chunk, name in functions:
-        if chunk in others:
-            others[chunk][name] -= calls[function] + (function.form == "custom")
-    for function, chunk, name in private:
-        if calls[function] and not others[chunk][name] and "llvm.emit_c_interface" not in function.attributes:
-            yield (function.id,)
+    called = {callee for _, callee in program.derived(callees).values()}
+    return ((function.id,) for function in program.derived(private_functions) if function in called)

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from whycopy.arithmetic.linear import Forms, Linear, constant_of
+from whycopy.arithmetic.forms import ValueBounds
+from whycopy.arithmetic.linear import Linear, constant_of
 from whycopy.frontend import attributes
 from whycopy.frontend.affine_map import affine_map
 from whycopy.frontend.facts.registry import Row, relation
 from whycopy.frontend.ir import Operation, Use, Value
 from whycopy.frontend.program import Program
+from whycopy.frontend.types import UNKNOWN, Type
 
 _EXTRACTIONS = ("tensor.extract_slice", "vector.transfer_read")
 _INSERTIONS = ("tensor.insert_slice", "tensor.parallel_insert_slice", "vector.transfer_write")
@@ -47,13 +49,23 @@ def _indices(op: Operation, container: Use) -> list[Use]:
     return op.operands[container.index + 1 :][: len(container.value.type.shape or ())]
 
 
-def _transferred_sizes(op: Operation, container: Use) -> list[int]:
-    """How many elements a transfer spans in each dimension of its tensor."""
-    vectors = op.results if op.name == "vector.transfer_read" else [op.operands[0].value]
-    lengths = (vectors[0].type.static_shape if vectors else None) or ()
-    rank = len(container.value.type.shape or ())
-    permutation = affine_map(attributes.text(op, "permutation_map"))
-    dimensions = permutation.result_dimensions if permutation else range(rank - len(lengths), rank)
+def _vector(transfer: Operation) -> Type:
+    vectors = transfer.results if transfer.name == "vector.transfer_read" else [use.value for use in transfer.operands]
+    return vectors[0].type if vectors else UNKNOWN
+
+
+def _transferred_sizes(op: Operation, container: Use) -> list[int] | None:
+    """How many elements a transfer spans at least in each dimension of its tensor; None if that cannot be read."""
+    tensor, lengths = container.value.type, _vector(op).static_shape
+    if tensor.shape is None or lengths is None or len(_indices(op, container)) != len(tensor.shape):
+        return None
+    # In a tensor of vectors, the last dimensions of the vector lie inside one element.
+    rank, moved = len(tensor.shape), len(lengths) - len(tensor.element_type.shape or ())
+    dimensions: Sequence[int] = range(rank - moved, rank)
+    if "permutation_map" in op.attributes:
+        if (permutation := affine_map(attributes.text(op, "permutation_map"))) is None:
+            return None
+        dimensions = permutation.result_dimensions
     spans = dict(zip(dimensions, lengths, strict=False))
     return [spans.get(dimension, 1) for dimension in range(rank)]
 
@@ -66,15 +78,18 @@ def accessed_extents(use: Use) -> list[tuple[int | Use, int | Use, int | Use]] |
     if op.name not in (*_EXTRACTIONS, *_INSERTIONS) or use is not _container(op):
         return None
     if op.name.startswith("vector."):
-        return [(index, size, 1) for index, size in zip(_indices(op, use), _transferred_sizes(op, use), strict=False)]
+        sizes = _transferred_sizes(op, use)
+        return (
+            None if sizes is None else [(index, size, 1) for index, size in zip(_indices(op, use), sizes, strict=True)]
+        )
     return list(zip(*attributes.slice_lists(op), strict=False))
 
 
 def boxes(program: Program) -> dict[Operation, Box]:
     found = {}
     for op in program.named(*_EXTRACTIONS, *_INSERTIONS):
-        if container := _container(op):
-            form, extents = program.derived(Forms).of, accessed_extents(container) or ()
+        if (container := _container(op)) and (extents := accessed_extents(container)) is not None:
+            form = program.derived(ValueBounds).of
             found[op] = Box(container.value, tuple((form(at), form(size), form(step)) for at, size, step in extents))
     return found
 
@@ -116,15 +131,16 @@ def covers_destination(program: Program) -> Iterable[Row]:
             if lists == [[0] * len(shape), list(shape), [1] * len(shape)]:
                 yield (op.id,)
     for op, container, shape in _static_transfer_writes(program):
-        if all(size <= span for size, span in zip(shape, _transferred_sizes(op, container), strict=True)):
+        spans = _transferred_sizes(op, container)
+        if spans is not None and all(size <= span for size, span in zip(shape, spans, strict=True)):
             yield (op.id,)
 
 
 @relation
 def vector_covers_tensor(program: Program) -> Iterable[Row]:
     for op, _, shape in _static_transfer_writes(program):
-        lengths = op.operands[0].value.type.static_shape or ()
-        if all(size <= length for size, length in zip(shape, lengths, strict=False)):
+        lengths = _vector(op).static_shape
+        if lengths is not None and all(size <= length for size, length in zip(shape, lengths, strict=False)):
             yield (op.id,)
 
 
@@ -134,3 +150,8 @@ def mask_operand(program: Program) -> Iterable[Row]:
         container = _container(op)
         if container and len(op.operands) > 2 + len(_indices(op, container)):
             yield (op.id,)
+
+
+@relation
+def scalable_transfer(program: Program) -> Iterable[Row]:
+    return ((op.id,) for op in program.named("vector.transfer_read", "vector.transfer_write") if _vector(op).scalable)

@@ -48,16 +48,6 @@ def index_constant(text: OpText) -> list[Type]:
     return [INDEX]
 
 
-def _state_operand_types(text: OpText, types: list[Type]) -> None:
-    uses = text.op.operands
-    if text.op.name == "arith.select":
-        text.state_types(uses, [types[0] if len(types) == 2 else parse_type("i1"), types[-1], types[-1]])
-    elif len(types) == 1 or text.op.name.endswith("_extended"):
-        text.state_types(uses, types[:1] * len(uses))
-    elif len(types) == len(uses):
-        text.state_types(uses, types)
-
-
 @reads("arith.*", "math.*")
 def elementwise(text: OpText) -> list[Type]:
     cursor, name = text.cursor, text.op.name
@@ -75,7 +65,6 @@ def elementwise(text: OpText) -> list[Type]:
     while cursor.next.value.startswith(("fastmath", "overflow")):
         cursor.take()
     types = text.colon().types()
-    _state_operand_types(text, types)
     if cursor.accept("to"):
         return [cursor.type()]
     if name in _PREDICATES:

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from whycopy.frontend import attributes
 from whycopy.frontend.affine_map import AffineMap, affine_maps
 from whycopy.frontend.facts.registry import Row, relation
-from whycopy.frontend.ir import Operation, Use
+from whycopy.frontend.ir import UNFAMILIAR, Operation, Use
 from whycopy.frontend.program import Program
 
 
 def _structured(program: Program) -> list[Operation]:
-    names = [name for name in program.operation_names if name.startswith("linalg.")]
+    names = [name for name in program.operation_names if name.startswith("linalg.") and UNFAMILIAR not in name]
     return [op for op in program.named(*names) if op.results and op.operands]
 
 
@@ -23,7 +23,7 @@ def outputs(op: Operation) -> list[Use]:
 
 def _indexed(program: Program) -> Iterator[tuple[Use, AffineMap]]:
     for op in program.derived(_structured):
-        for use, indexing in zip(op.operands, affine_maps(attributes.text(op, "indexing_maps")), strict=False):
+        for use, indexing in zip(op.operands, affine_maps(attributes.stated_maps(op)), strict=False):
             if indexing is not None and use.value.type.kind == "tensor":
                 yield use, indexing
 
@@ -50,8 +50,8 @@ def outs_operand(program: Program) -> Iterable[Row]:
 def only_parallel_loops(program: Program) -> Iterable[Row]:
     for op in program.derived(_structured):
         if op.name == "linalg.generic":
-            loops = attributes.elements(attributes.text(op, "iterator_types"))
-            if all("parallel" in loop for loop in loops):
+            loops = attributes.iterator_types(op)
+            if loops is not None and set(loops) <= {"parallel"}:
                 yield (op.id,)
         elif op.name == "linalg.elementwise" or _moves_nothing(op):
             yield (op.id,)

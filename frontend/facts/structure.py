@@ -27,7 +27,7 @@ def _values(program: Program) -> Iterator[Value]:
         yield from op.results
 
 
-def _tensors(program: Program) -> list[Value]:
+def tensors(program: Program) -> list[Value]:
     return [value for value in _values(program) if value.type.kind == "tensor"]
 
 
@@ -101,19 +101,19 @@ def tensor_use(program: Program) -> Iterable[Row]:
 
 @relation
 def tensor_result(program: Program) -> Iterable[Row]:
-    return ((value.id, value.owner.id, value.index) for value in program.derived(_tensors) if value.producer)
+    return ((value.id, value.owner.id, value.index) for value in program.derived(tensors) if value.producer)
 
 
 @relation
 def tensor_argument(program: Program) -> Iterable[Row]:
-    return ((value.id, value.owner.id, value.index) for value in program.derived(_tensors) if not value.producer)
+    return ((value.id, value.owner.id, value.index) for value in program.derived(tensors) if not value.producer)
 
 
 @relation
 def tensor_type(program: Program) -> Iterable[Row]:
-    return _type_numbers(program.derived(_tensors))
+    return _type_numbers(program.derived(tensors))
 
 
 @relation
 def dynamic_shape(program: Program) -> Iterable[Row]:
-    return ((value.id,) for value in program.derived(_tensors) if value.type.static_shape is None)
+    return ((value.id,) for value in program.derived(tensors) if value.type.static_shape is None)
