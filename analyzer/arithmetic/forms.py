@@ -41,7 +41,8 @@ class Forms:
     def __init__(self, program: Program) -> None:
         self._forms: dict[_Quantity, Linear] = {}
         self._numbered: dict[Hashable, Linear] = {}
-        self._quotients: dict[Hashable, int] = {}
+        self._quotients: dict[tuple[Linear, int], int] = {}
+        self._divisions: list[tuple[Linear, int]] = []
         self._assumed: set[_Quantity] = set()
         """What is taken to be the same in each iteration of its loop."""
         self._held: set[_Quantity] = set()
@@ -71,6 +72,10 @@ class Forms:
     def expression(self, expression: Expression, inputs: Sequence[Linear]) -> Linear | None:
         """An affine expression at `inputs`. A quotient is an unknown of its own, the same for the same division."""
         return expression.evaluate(inputs, Linear, self._combine)
+
+    def quotient(self, number: int) -> tuple[Linear, int]:
+        """The dividend and the divisor of the unknown `("quotient", number)`, which is rounded down."""
+        return self._divisions[number]
 
     def _follows(self, name: str) -> bool:
         return name.startswith(("affine.", "arith.", "index.", "math.", "scf.", "vector.mask")) or sizes.knows(name)
@@ -222,7 +227,10 @@ class Forms:
         if all(factor % divisor == 0 for _, factor in dividend.terms):
             terms = frozenset((name, factor // divisor) for name, factor in dividend.terms)
             return Linear(dividend.constant // divisor, terms)
-        return unknown(("quotient", self._quotients.setdefault((dividend, divisor), len(self._quotients))))
+        if (dividend, divisor) not in self._quotients:
+            self._quotients[dividend, divisor] = len(self._divisions)
+            self._divisions.append((dividend, divisor))
+        return unknown(("quotient", self._quotients[dividend, divisor]))
 
 
 class ValueBounds(Forms):

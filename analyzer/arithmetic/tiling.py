@@ -2,37 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from whycopy.arithmetic.forms import Forms
 from whycopy.arithmetic.linear import constant_of, unknown
 from whycopy.frontend import attributes
-from whycopy.frontend.affine_map import AffineMap, affine_map, affine_maps
+from whycopy.frontend.affine_map import AffineMap
+from whycopy.frontend.indexing_maps import indexing_maps
 from whycopy.frontend.ir import Operation, Use
 from whycopy.frontend.program import Program
-
-# One letter for each dimension of each operand.
-_CONTRACTIONS = {
-    "linalg.dot": "k,k,",
-    "linalg.matvec": "mk,k,m",
-    "linalg.vecmat": "k,kn,n",
-    "linalg.matmul": "mk,kn,mn",
-    "linalg.matmul_transpose_a": "km,kn,mn",
-    "linalg.matmul_transpose_b": "mk,nk,mn",
-    "linalg.quantized_matmul": "mk,kn,,,mn",
-    "linalg.mmt4d": "mkac,nkbc,mnab",
-    "linalg.batch_matvec": "bmk,bk,bm",
-    "linalg.batch_vecmat": "bk,bkn,bn",
-    "linalg.batch_matmul": "bmk,bkn,bmn",
-    "linalg.batch_matmul_transpose_a": "bkm,bkn,bmn",
-    "linalg.batch_matmul_transpose_b": "bmk,bnk,bmn",
-    "linalg.quantized_batch_matmul": "bmk,bkn,,,bmn",
-    "linalg.batch_reduce_matmul": "bmk,bkn,mn",
-}
-_CONVOLUTION = re.compile(r"linalg\.(?:depthwise_)?conv_\dd_(n[cdhw]+)_([cdfhw]+)")
-_POOLING = re.compile(r"linalg\.pooling_(n[cdhw]+)_(?:sum|max|min)(?:_unsigned)?")
 
 
 class Window(NamedTuple):
@@ -57,8 +36,11 @@ class Tiling(NamedTuple):
 
 def tiling(program: Program, op: Operation, slice: Operation, elementwise: Collection[str]) -> Tiling | None:
     """None if no slices of the operands give that slice. `elementwise` names the operations with identity maps."""
-    maps, extents = _indexing_maps(op, elementwise), list(zip(*attributes.slice_lists(slice), strict=False))
+    maps, extents = indexing_maps(op, elementwise), list(zip(*attributes.slice_lists(slice), strict=False))
     if not maps or len(op.results) != 1 or not all(map(_fits, op.operands, maps)):
+        return None
+    # MLIR believes these cached maps, whatever the name and the other attributes say.
+    if "linalg.memoized_indexing_maps" in op.attributes:
         return None
     loops, shape = maps[-1].result_dimensions, op.results[0].type.shape or ()
     plain = [loop for loop in loops if loop >= 0]
@@ -110,57 +92,3 @@ def _fits(use: Use, indexing: AffineMap) -> bool:
     # An encoding may tie a tensor to its shape.
     plain = type.kind != "tensor" or (type.shape is not None and not type.encoding)
     return plain and not indexing.symbols and len(indexing.results) == len(_shape(use))
-
-
-def _indexing_maps(op: Operation, elementwise: Collection[str]) -> list[AffineMap] | None:
-    # MLIR believes these cached maps, whatever the name and the other attributes say.
-    if "linalg.memoized_indexing_maps" in op.attributes:
-        return None
-    if stated := attributes.stated_maps(op):
-        maps = list(affine_maps(stated))
-    else:
-        indices = _indices(op, elementwise) if op.operands else []
-        # The loops are numbered as the operand of the highest rank has them, which is what `linalg.index` sees.
-        widest_first = " ".join(index for each in sorted(indices, key=len)[::-1] for index in each)
-        loops = ", ".join(dict.fromkeys(re.findall(r"[A-Za-z]\w*", widest_first)))
-        maps = [affine_map(f"affine_map<({loops}) -> ({', '.join(each)})>") for each in indices]
-    readable = [each for each in maps if each is not None]
-    return readable if len(readable) == len(maps) == len(op.operands) else None
-
-
-def _indices(op: Operation, elementwise: Collection[str]) -> list[list[str]]:
-    """How a named operation indexes each operand; nothing if that is not known."""
-    if op.name in _CONTRACTIONS:
-        return [list(letters) for letters in _CONTRACTIONS[op.name].split(",")]
-    if found := _CONVOLUTION.fullmatch(op.name) or _POOLING.fullmatch(op.name):
-        image = found[1]
-        return _sliding(op, image, found[2] if found.lastindex == 2 else re.sub("[nc]", "", image))
-    loops = [f"d{loop}" for loop in range(max(len(_shape(use)) for use in op.operands))]
-    if op.name in elementwise or op.name in ("linalg.fill", "linalg.elementwise"):
-        return [loops if _shape(use) else [] for use in op.operands]
-    if op.name == "linalg.transpose":
-        permutation = attributes.integers(op, "permutation")
-        if sorted(permutation) == list(range(len(loops))):
-            return [[loops[permutation.index(position)] for position in range(len(loops))], loops]
-    kept = [loop for position, loop in enumerate(loops) if position not in attributes.integers(op, "dimensions")]
-    return {"linalg.broadcast": [kept, loops], "linalg.reduce": [loops, kept]}.get(op.name, [])
-
-
-def _sliding(op: Operation, image: str, kernel: str) -> list[list[str]]:
-    """The indices of a convolution or pooling, from the layouts in its name. A capital is a position in the kernel."""
-    spatial = re.sub("[nc]", "", image)
-    strides, dilations = (
-        attributes.integers(op, name) if name in op.attributes else (1,) * len(spatial)
-        for name in ("strides", "dilations")
-    )
-    if not len(strides) == len(dilations) == len(spatial):
-        return []
-    moving = {
-        letter: f"{letter} * {stride} + {letter.upper()} * {dilation}"
-        for letter, stride, dilation in zip(spatial, strides, dilations, strict=True)
-    }
-    return [
-        [moving.get(letter, letter) for letter in image],
-        [letter.upper() if letter in spatial else letter for letter in kernel],
-        list(image.replace("c", "f") if "f" in kernel else image),
-    ]

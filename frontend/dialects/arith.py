@@ -10,6 +10,10 @@ _TYPED = re.compile(r"([^:]*):(.*)", re.DOTALL)
 # The value of a longer one is weights, which nothing reads.
 _LONGEST_CONSTANT = 256
 _PREDICATES = ("arith.cmpi", "arith.cmpf", "math.isnan", "math.isinf", "math.isfinite", "math.isnormal")
+_INDEX_BINARY = (
+    *("add", "sub", "mul", "divs", "divu", "ceildivs", "ceildivu", "floordivs", "rems", "remu"),
+    *("mins", "minu", "maxs", "maxu", "shl", "shrs", "shru", "and", "or", "xor"),
+)
 _TWO_RESULTS = ("arith.mulsi_extended", "arith.mului_extended", "math.sincos")
 
 
@@ -48,7 +52,32 @@ def index_constant(text: OpText) -> list[Type]:
     return [INDEX]
 
 
-@reads("arith.*", "math.*")
+@reads(*(f"index.{name}" for name in _INDEX_BINARY))
+def index_binary(text: OpText) -> list[Type]:
+    text.state_types(text.operands(), [INDEX, INDEX])
+    text.attributes()
+    return [INDEX]
+
+
+@reads("index.cmp")
+def index_comparison(text: OpText) -> list[Type]:
+    text.op.attributes["pred"] = text.cursor.token("WORD").value
+    text.state_types(text.operand_group("("), [INDEX, INDEX])
+    text.attributes()
+    return [parse_type("i1")]
+
+
+def _state_operand_types(text: OpText, types: list[Type]) -> None:
+    uses = text.op.operands
+    if text.op.name == "arith.select":
+        text.state_types(uses, [types[0] if len(types) == 2 else parse_type("i1"), types[-1], types[-1]])
+    elif len(types) == 1 or text.op.name.endswith("_extended"):
+        text.state_types(uses, types[:1] * len(uses))
+    elif len(types) == len(uses):
+        text.state_types(uses, types)
+
+
+@reads("arith.*", "math.*", "index.casts", "index.castu")
 def elementwise(text: OpText) -> list[Type]:
     cursor, name = text.cursor, text.op.name
     if cursor.next.type in ("WORD", "STRING") and cursor.peek(1).value == ",":
@@ -65,6 +94,7 @@ def elementwise(text: OpText) -> list[Type]:
     while cursor.next.value.startswith(("fastmath", "overflow")):
         cursor.take()
     types = text.colon().types()
+    _state_operand_types(text, types)
     if cursor.accept("to"):
         return [cursor.type()]
     if name in _PREDICATES:
