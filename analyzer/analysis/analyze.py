@@ -13,7 +13,17 @@ from whycopy.costs import footprint
 from whycopy.datalog.engines import Table
 from whycopy.datalog.tables import Tables
 from whycopy.datalog.vocabulary import rule_set
-from whycopy.diagnosis import advice, conflicts, implicit, prices, soundness, unknown, user_findings, yields
+from whycopy.diagnosis import (
+    advice,
+    conflicts,
+    implicit,
+    prices,
+    soundness,
+    undefined_reads,
+    unknown,
+    user_findings,
+    yields,
+)
 from whycopy.diagnosis.allowed import AllowMarks
 from whycopy.diagnosis.available_folds import FOLD_RELATIONS, solve_with_folds, with_folds
 from whycopy.diagnosis.paths import AliasForest
@@ -28,6 +38,7 @@ from whycopy.oneshot.decisions import Decisions, decide
 
 # Enough text to hide an engine's start, and little enough to keep memory flat.
 _BATCH_CHARACTERS = 1 << 20
+_TRIGGERS = [footprint.TRIGGER, audit.TRIGGER, undefined_reads.TRIGGER]
 _AFTER_DECISIONS = [*footprint.RELATIONS, *implicit.RELATIONS, *yields.RELATIONS]
 
 
@@ -40,7 +51,7 @@ class Analysis:
         self.places = Places(self.program)
         self.decisions = decide(
             Solver(self.program, options),
-            [*conflicts.RELATIONS, *prices.RELATIONS, *unknown.RELATIONS, footprint.TRIGGER, audit.TRIGGER],
+            [*conflicts.RELATIONS, *prices.RELATIONS, *unknown.RELATIONS, *_TRIGGERS],
         )
         wanted = _AFTER_DECISIONS if footprint.may_cost(self.decisions) else []
         self.tables = self.decisions.solver.empty([*_AFTER_DECISIONS, *FOLD_RELATIONS])
@@ -95,6 +106,7 @@ def _diagnose(decisions: Decisions, tables: Tables, places: Places) -> list[tupl
     ]
     found += implicit.ImplicitCopies(tables, places, costs, refusals).findings()
     found += yields.yield_findings(decisions, tables, places, costs, refusals)
+    found += undefined_reads.undefined_reads(decisions, places)
     if audited := audit.audit(decisions, conflicts.RELATIONS):
         found += soundness.soundness_findings(decisions, audited, places, costs, refusals)
     return with_folds(found, tables, places)

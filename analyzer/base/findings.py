@@ -16,6 +16,7 @@ CODES = {
     "implicit-copy": "Bufferization copies here although every operand is in place.",
     "needless-copy": "The compiler copies or allocates where it provably need not.",
     "unsafe-in-place": "The compiler writes in place although a later read needs the old contents.",
+    "undefined-read": "A result depends on elements of a `tensor.empty` that nothing has written.",
     "unknown-op": "An operation on tensors has no bufferization model, and is treated conservatively.",
     "unused-allow": "A `// whycopy: allow` comment accepts no finding.",
     "fold-available": "A fold is legal here.",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterable, Iterator
 
@@ -73,6 +74,12 @@ def tensor_size(program: Program) -> Iterable[Row]:
 def tensor_bytes(program: Program) -> Iterable[Row]:
     sizes = ((value.id, value.type.bytes) for value in _tensors(program))
     return ((value, min(size, LARGEST_NUMBER)) for value, size in sizes if size is not None)
+
+
+@relation
+def element_count(program: Program) -> Iterable[Row]:
+    shapes = ((value.id, value.type.static_shape) for value in _tensors(program))
+    return ((value, min(math.prod(shape), LARGEST_NUMBER)) for value, shape in shapes if shape is not None)
 
 
 @relation

@@ -6,7 +6,7 @@ import sys
 from whycopy.datalog.library import EXPORTS, load_rules
 from whycopy.datalog.rules import RULES_FOLDER, documented_relations
 
-LAYERS = ["schema", "ops", "conflicts", "costs", "safety", "folds"]
+LAYERS = ["schema", "ops", "conflicts", "costs", "safety", "wrong_code", "folds"]
 """The rules of a folder may use only the folders before it."""
 
 
