@@ -4,12 +4,12 @@
   description: Fail on a warning or an error that is not in the baseline.
   entry: whycopy analyze --check
   language: python
-  files: \.mlir$
+  files: (?i)\.mlir$
   require_serial: true
 - id: whycopy-fold
   name: whycopy fold
   description: Apply the proven folds.
   entry: whycopy fold --write
   language: python
-  files: \.mlir$
+  files: (?i)\.mlir$
   require_serial: true

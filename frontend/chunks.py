@@ -3,18 +3,12 @@
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
-from whycopy.frontend.source import BYTE_ORDER_MARK, InputError, Source
+from whycopy.frontend import logs
+from whycopy.frontend.source import InputError, Source
 
-_BANNER = re.compile(r"(?:// -----// |// \*\*\* |\*\*\* )IR Dump (.*?)(?: //----- //| \*\*\*(.*))\s*")
-# MLIR indents all that is inside an operation, so any other line at the margin is a diagnostic or a report.
-_NOT_IR = re.compile(
-    r"""\n(?! [\s}^)%"\#!] | // | \{-\# | \Z | module\b(?![.:-]) | [\w$.]++[ ](?:\w++[ ])*+@
-        | [A-Za-z_][\w$]*+\.[\w$.]++[ ][^\n]*\{\r?\n )""",
-    re.VERBOSE,
-)
-_FINAL_OUTPUT = re.compile(r'\n\r?\n(?=(?:[#!][^\n]*+\n)*+(?:module\b|"builtin\.module"))')
 # They fill several lines, and name other passes, as in `cse-between-iterations`.
 _PASS_OPTIONS = re.compile(r"\{(?:.*\}|.*)")
 _MOST_LISTED = 40
@@ -25,43 +19,51 @@ class Part(NamedTuple):
     end: int
     dump: str = ""
     """In a log, the dump's number and title, as in `3: After CSE (cse)`."""
+    holes: tuple[logs.Span, ...] = ()
+    """The lines between its operations that are not IR, such as a diagnostic."""
+
+    def code_spans(self) -> list[logs.Span]:
+        bounds = [self.start, *(bound for hole in self.holes for bound in hole), self.end]
+        return list(zip(bounds[::2], bounds[1::2], strict=True))
+
+    def cut_to(self, start: int, end: int) -> Part:
+        inside = ((max(first, start), min(last, end)) for first, last in self.holes if first < end and start < last)
+        return Part(start, end, self.dump, tuple(inside))
 
 
 def parts(source: Source, split: bool) -> list[Part]:
-    """Raises InputError if `source` asks for a dump that it does not have."""
-    found = _dumps(source) or [Part(0, len(source.text))]
+    """Raises InputError if `source` asks for a dump that it does not have, or is a log that cannot be read."""
+    if not (found := _dumps(source)):
+        logs.require_bare_lines(source)
+        found = [Part(0, len(source.text))]
     if source.dump is not None:
         found = _chosen(source, source.dump, [part for part in found if part.dump])
     if split:
-        return [Part(*span, part.dump) for part in found for span in source.chunk_spans(part.start, part.end)]
+        return [part.cut_to(*span) for part in found for span in source.chunk_spans(part.start, part.end)]
     return found
 
 
 def _dumps(source: Source) -> list[Part]:
     text = source.text
-    banners = list(source.lines_like(_BANNER, "IR Dump ", 0, len(text)))
-    if not banners:
+    if not (banners := logs.banners(source)):
         return []
-    found = []
     # A command line or a warning may come first, but so may a program.
-    if banners[0].start() > 1 and not _NOT_IR.match("\n" + text[:4096].removeprefix(BYTE_ORDER_MARK)):
-        found.append(Part(0, _end_of_ir(text, 0, banners[0].start())))
+    before = logs.ir_spans(text, 0, banners[0].start())
+    found = [_joined(before, "")] if before else []
     limits = [*(banner.start() for banner in banners[1:]), len(text)]
     for number, (banner, limit) in enumerate(zip(banners, limits, strict=True), 1):
-        start, end = banner.end(), _end_of_ir(text, banner.end(), limit)
         title = f"{number}: {_PASS_OPTIONS.sub('', banner[1], count=1)}{(banner[2] or '').rstrip()}"
+        part = _joined(logs.ir_spans(text, banner.end(), limit) or [(banner.end(), banner.end())], title)
         # With `2>&1`, the compiler's own output follows the last dump.
-        closed = text.find("\n}", start, end) if limit == len(text) else -1
-        if closed >= 0 and (output := _FINAL_OUTPUT.search(text, closed, end)):
-            found += [Part(start, output.start(), title), Part(output.start(), end)]
+        if banner is banners[-1] and (output := logs.start_of_output(text, part.code_spans())):
+            found += [part.cut_to(part.start, output), part.cut_to(output, part.end)._replace(dump="")]
         else:
-            found.append(Part(start, end, title))
+            found.append(part)
     return found
 
 
-def _end_of_ir(text: str, start: int, limit: int) -> int:
-    other = _NOT_IR.search(text, start, limit)
-    return other.start() if other else limit
+def _joined(spans: list[logs.Span], title: str) -> Part:
+    return Part(spans[0][0], spans[-1][1], title, tuple((one[1], other[0]) for one, other in pairwise(spans)))
 
 
 def _chosen(source: Source, wanted: str, dumps: list[Part]) -> list[Part]:

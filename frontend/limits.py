@@ -1,6 +1,9 @@
 """What whycopy refuses to read, and why. docs/input.md states the same limits."""
 
-from whycopy.frontend.source import InputError, Source, decode
+import re
+
+from whycopy.base.text import looks_like
+from whycopy.frontend.source import InputError, Source
 
 MOST_BYTES = 4 << 30
 """In one file."""
@@ -12,26 +15,24 @@ MOST_GROUPED_RESULTS = 4_000_000
 """In one chunk. A few characters can name any number of them."""
 
 _WEIGHTS = (("dense<", ">"), ("{-#", "#"))
-_NOT_TEXT = {
-    b"ML\xefR": "this is MLIR bytecode; print it as text first: `mlir-opt FILE -o text.mlir`",
-    b"\xff\xfe\0\0": "this is UTF-32 text; save it as UTF-8: `iconv -f UTF-32 -t UTF-8 FILE`",
-    b"\xff\xfe": "this is UTF-16 text; save it as UTF-8: `iconv -f UTF-16 -t UTF-8 FILE`",
-    b"\xfe\xff": "this is UTF-16 text; save it as UTF-8: `iconv -f UTF-16 -t UTF-8 FILE`",
-    b"\x1f\x8b": "this is a binary file, compressed with gzip; unpack it first: `gunzip FILE`",
-}
+_LONE_RETURN = re.compile(r"\r[ \t\r]*+[^\n]")
 
 
 def require_text(source: Source) -> None:
     """Refuse a file that is not MLIR text, and say how to get text."""
     text = source.text
-    for mark, cause in _NOT_TEXT.items():
-        if text.startswith(decode(mark)):
-            raise InputError(source, 0, cause)
-    if (offset := text.find("\0")) >= 0:
-        cause = "this is a binary file or UTF-16 (it has a NUL byte); whycopy reads MLIR as UTF-8 text"
-        raise InputError(source, offset, cause)
-    if "\n" not in text and 0 <= (offset := text.find("\r")) < len(text) - 1:
-        raise InputError(source, offset, r"lines end in a carriage return alone; convert them: `tr '\r' '\n' < FILE`")
+    if cause := looks_like(text):
+        raise InputError(source, text.find("\0") if "NUL" in cause else 0, cause)
+    if "\r" not in text:
+        return
+    is_one_line, searched = "\n" not in text, 0
+    for lone in _LONE_RETURN.finditer(text):
+        # Only a line feed ends a comment, so the code after a carriage return would pass for a part of it.
+        line_start = max(text.rfind("\n", searched, lone.start()), searched)
+        if is_one_line or text.find("//", line_start, lone.start()) >= 0:
+            cause = r"lines end in a carriage return alone; convert them: `tr '\r' '\n' < FILE`"
+            raise InputError(source, lone.start(), cause)
+        searched = lone.start()
 
 
 def require_size(source: Source, start: int, end: int) -> None:

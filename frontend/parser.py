@@ -43,11 +43,13 @@ class _ChunkParser:
         self.grouped_results = 0
 
     def parse(self, part: Part) -> Chunk:
-        start, end, dump = part
+        start, end, dump = part.start, part.end, part.dump
         require_size(self.source, start, end)
         body = Region(None, start, end)
+        items = [item for span in part.code_spans() for item in parse_items(self.source, *span)]
         # A Region on the stack marks where its names go out of scope.
-        stack: list[PendingRegion | Region] = [PendingRegion(body, parse_items(self.source, start, end), [])]
+        stack: list[PendingRegion | Region] = [PendingRegion(body, items, [])]
+        del items  # Each region's tokens are freed once it is read.
         while stack:
             pending = stack.pop()
             if isinstance(pending, Region):

@@ -11,18 +11,13 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-BYTE_ORDER_MARK = "\ufeff"
+# Whoever has a `Source` needs these three with it.
+from whycopy.base.text import BYTE_ORDER_MARK as BYTE_ORDER_MARK
+from whycopy.base.text import decode as decode
+from whycopy.base.text import encode as encode
+
 _SEPARATOR = re.compile(r"// -----[ \t\r]*")
 _PIECE = 1 << 24
-
-
-def decode(data: bytes | bytearray) -> str:
-    """Text that `encode` turns back into exactly `data`, whatever bytes a comment holds."""
-    return data.decode("utf-8", "surrogateescape")
-
-
-def encode(text: str) -> bytes:
-    return text.encode("utf-8", "surrogateescape")
 
 
 def encode_in_pieces(text: str) -> Iterator[bytes]:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Generic, TypeVar
 
+from whycopy.base import memory
 from whycopy.base.findings import Problem
 from whycopy.base.options import Options
 from whycopy.datalog.engines import EngineError
@@ -65,11 +66,11 @@ class Task(ABC, Generic[Result]):
 def attempt(task: Task[Result], sources: Sequence[Source]) -> list[Result] | Failure:
     try:
         return task.run(sources)
-    except InputError as error:
-        return Failure.of_error(error)
-    except EngineError as error:
-        return Failure.of_file(str(error))
-    except MemoryError:
-        raise
     except Exception as error:
+        if memory.is_exhausted(error) or (isinstance(error, EngineError) and memory.mentions_it(str(error))):
+            raise MemoryError from None
+        if isinstance(error, InputError):
+            return Failure.of_error(error)
+        if isinstance(error, EngineError):
+            return Failure.of_file(str(error))
         return Failure.of_file(f"whycopy has a fault, which this file shows: {type(error).__name__}: {error}")

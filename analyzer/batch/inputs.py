@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import os
+import re
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from whycopy.base.paths import quoted
 from whycopy.batch.files import STANDARD_INPUT, read_source, shown_name
 from whycopy.frontend.source import InputError, Source
+
+_OTHER_FORM = re.compile(r"\.mlirbc\b|\.mlir\.(?:bc|txt|gz|bz2|xz|zst|zip)$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -68,19 +72,54 @@ class Exclusions:
         )
 
 
-def find_inputs(paths: Iterable[str], exclusions: Exclusions, dump: str | None = None) -> list[Input]:
+@dataclass
+class Selection:
+    files: list[Input] = field(default_factory=list)
+    skipped: list[tuple[str, str]] = field(default_factory=list)
+    """What a search found and might have been meant, with the reason why it is left out."""
+    excluded: int = 0
+
+
+def find_inputs(
+    paths: Iterable[str], exclusions: Exclusions, dump: str | None = None, *, to_write: bool = False
+) -> Selection:
     """A folder stands for the .mlir files under it. One without any stays, and fails to read."""
-    return [
-        Input(path, dump, os.path.getsize(path) if os.path.isfile(path) else 0, is_named=path == top)
-        for top in paths
-        for path in (sorted(_files_under(top)) if os.path.isdir(top) else []) or [top]
-        if path == STANDARD_INPUT or not exclusions.match(path, top)
-    ]
+    found = Selection()
+    for top in paths:
+        entries = sorted(_search(top)) if top != STANDARD_INPUT and os.path.isdir(top) else []
+        if all(cause for _, cause in entries):
+            entries.append((top, ""))
+        for path, cause in entries:
+            if path != STANDARD_INPUT and exclusions.match(path, top):
+                found.excluded += not cause
+            elif cause := cause or (_why_not_to_write(path, top, exclusions) if to_write and path != top else ""):
+                found.skipped.append((path, cause))
+            else:
+                size = os.path.getsize(path) if os.path.isfile(path) else 0
+                found.files.append(Input(path, dump, size, is_named=path == top))
+    return found
 
 
-def _files_under(top: str) -> Iterator[str]:
+def _search(top: str) -> Iterator[tuple[str, str]]:
+    """Each path, with the reason if it is skipped."""
     errors: list[OSError] = []
-    for folder, _, names in os.walk(top, onerror=errors.append):
-        yield from (str(Path(folder, name)) for name in names if name.endswith(".mlir"))
+    for folder, subfolders, names in os.walk(top, onerror=errors.append):
+        for path in (Path(folder, name) for name in subfolders):
+            if os.path.islink(path):
+                yield str(path), "a search does not follow a link to a folder; name it to have it read"
+        for path in (Path(folder, name) for name in names):
+            if path.name.lower().endswith(".mlir"):
+                yield str(path), ""
+            elif _OTHER_FORM.search(path.name):
+                yield str(path), "a search reads only MLIR text in files that end in .mlir"
+            elif not path.suffix and os.path.islink(path) and not os.path.exists(path):
+                yield str(path), "this link leads nowhere"
     # A folder that cannot be listed is kept, so that it is reported and not passed over.
-    yield from (error.filename for error in errors)
+    yield from ((error.filename, "") for error in errors)
+
+
+def _why_not_to_write(path: str, top: str, exclusions: Exclusions) -> str:
+    target, folder = Path(os.path.realpath(path)), os.path.realpath(top)
+    if not target.is_relative_to(folder):
+        return f"it is a link to a file outside {quoted(top)}; name it to have it written"
+    return "it is a link to an excluded file" if exclusions.match(str(top / target.relative_to(folder)), top) else ""

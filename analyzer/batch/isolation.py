@@ -24,7 +24,7 @@ import threading
 from collections.abc import Iterator
 from typing import IO
 
-from whycopy.base import wording
+from whycopy.base import memory, wording
 from whycopy.batch.base import BatchError, Failure, Limits
 from whycopy.batch.result_cache import product_digest
 
@@ -48,6 +48,10 @@ def receive(stream: IO[bytes]) -> bytes:
     if len(header) < 8 or len(message) < length:
         raise EOFError
     return message
+
+
+def _lack_of_memory(cap: str) -> str:
+    return memory.advice() + f"; it may also be over {cap}" * bool(cap)
 
 
 class _Child:
@@ -109,9 +113,11 @@ class _Child:
         status = self._process.wait()
         cap = f"the {wording.size(self.most_bytes)} that --max-memory allows" if self.most_bytes else ""
         if status == OUT_OF_MEMORY or self._over_cap:
-            return f"it needs more memory than {cap or 'there is'}"
+            return f"it needs more memory than {cap}" if cap and not memory.shell_limit() else _lack_of_memory(cap)
         how = f"was ended by signal {-status} ({signal.strsignal(-status)})" if status < 0 else f"exited with {status}"
-        return f"the process that worked on it {how}" + (f", perhaps for want of more than {cap}" if cap else "")
+        limits = " or ".join(filter(None, [cap, memory.shell_limit()]))
+        guess = f", perhaps for want of more memory than {limits}" if limits else ""
+        return f"the process that worked on it {how}{guess}"
 
     def kill(self) -> None:
         with contextlib.suppress(ProcessLookupError, PermissionError):

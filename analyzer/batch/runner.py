@@ -10,6 +10,7 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from typing import Generic, NamedTuple, TypeVar
 
+from whycopy.base import memory
 from whycopy.base.timings import add_seconds, waiting
 from whycopy.batch.base import BatchError, Failure, Limits, Result, Task, attempt
 from whycopy.batch.executors import Pool, cluster_pool, cores, local_pool
@@ -24,6 +25,7 @@ Kept = TypeVar("Kept")
 _SMALLEST_GROUP, _LARGEST_GROUP = 24 << 10, 384 << 10
 # Far less than is analyzed in a second, so that a group of healthy files stays within the limit of one file.
 _GROUP_BYTES_PER_SECOND = 32 << 10
+_SECONDS_BETWEEN_CHECKS = 1
 
 
 @dataclass(frozen=True)
@@ -117,14 +119,17 @@ class _Run(Generic[Result]):
             yield from self._settle(group, attempt(self._task, sources))
             return
         if self._pool is None:
-            address = self._batch.scheduler
-            self._pool = self._resources.enter_context(cluster_pool(address) if address else local_pool(self._width()))
+            address, limits = self._batch.scheduler, self._batch.limits
+            pool = cluster_pool(address, limits.seconds) if address else local_pool(self._width())
+            self._pool = self._resources.enter_context(pool)
         order = pickle.dumps((self._task, sources))
         self._running[self._pool.executor.submit(carry_out, product_digest(), order, self._batch.limits)] = group
 
     def _collect(self) -> Iterator[tuple[_File, Result | Failure]]:
+        assert self._pool
         with waiting():
-            done = wait(self._running, return_when=FIRST_COMPLETED).done
+            while not (done := wait(self._running, _SECONDS_BETWEEN_CHECKS, FIRST_COMPLETED).done):
+                self._pool.check()
         for future in done:
             yield from self._settle(self._running.pop(future), self._outcome(future))
 
@@ -133,6 +138,8 @@ class _Run(Generic[Result]):
         error = future.exception()
         if isinstance(error, self._pool.losses):
             return Failure.of_file("every worker that took it up died")
+        if memory.is_exhausted(error):
+            raise MemoryError from error
         if error:
             cause = str(error) if isinstance(error, BatchError) else f"a worker failed: {type(error).__name__}: {error}"
             raise BatchError(cause) from error

@@ -1,20 +1,24 @@
-"""What `analyze`, `fold` and `query` do with each file."""
+"""What the commands do with each file."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from whycopy import folds
-from whycopy.analysis.analyze import analyze_sources
+from whycopy.analysis.analyze import analyze_sources, parse_into
+from whycopy.analysis.explain import explain_source
 from whycopy.analysis.previews import previews
-from whycopy.analysis.query import Answer, answer
-from whycopy.base.findings import FileReport, Finding, Footprint
+from whycopy.analysis.query import Answer, answer, evaluate
+from whycopy.base.findings import FileReport, Finding, Footprint, Problem
 from whycopy.base.previews import Preview
 from whycopy.batch.base import Task
+from whycopy.datalog.vocabulary import rule_set
 from whycopy.folds.guard import fold_guarded
 from whycopy.folds.rewriter import FoldError, FoldResult
 from whycopy.frontend.source import InputError, Source
+from whycopy.reports.explanation import Explanation
+from whycopy.reports.tables import column_names, readable_rows, table_lines
 
 
 @dataclass
@@ -75,3 +79,56 @@ class Query(Task[Answer]):
 
     def run(self, sources: Sequence[Source]) -> list[Answer]:
         return [answer(source, self.relations, self.options) for source in sources]
+
+
+@dataclass(frozen=True)
+class Explain(Task[Explanation]):
+    """The result lacks its source, which the receiver has. It is empty if the file has no such line."""
+
+    line: int | None
+    result_type = Explanation
+
+    def run(self, sources: Sequence[Source]) -> list[Explanation]:
+        nothing = Source("", "")
+        return [
+            replace(explain_source(source, self.line, self.options), source=nothing)
+            if self.line is None or 1 <= self.line <= source.line_count
+            else Explanation(source=nothing, report=FileReport(path=source.path))
+            for source in sources
+        ]
+
+
+@dataclass
+class Listed:
+    texts: dict[str, str]
+    """By relation. There are none if no chunk parses."""
+    problems: list[Problem]
+
+
+@dataclass(frozen=True)
+class Facts(Task[Listed]):
+    relations: tuple[str, ...]
+    as_fact_files: bool
+    with_empty_tables: bool
+    result_type = Listed
+
+    def run(self, sources: Sequence[Source]) -> list[Listed]:
+        return [self._listed(source) for source in sources]
+
+    def _listed(self, source: Source) -> Listed:
+        from whycopy.datalog.souffle import format_facts
+
+        report = FileReport(path=source.path)
+        if not (chunks := parse_into(source, report, self.options)):
+            return Listed({}, report.problems)
+        program, tables = evaluate(chunks, list(self.relations), self.options)
+        texts = {}
+        for name, rows in tables.items():
+            relation = rule_set(self.options).relations[name]
+            if self.as_fact_files:
+                texts[name] = format_facts(rows)
+            elif (rows or self.with_empty_tables) and (header := column_names(relation)):
+                texts[name] = "\n".join(table_lines(header, readable_rows(relation, rows, program)))
+            elif rows or self.with_empty_tables:
+                texts[name] = str(bool(rows)).lower()
+        return Listed(texts, report.problems)

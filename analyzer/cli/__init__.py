@@ -1,14 +1,15 @@
 """The `whycopy` command."""
 
 import contextlib
-import gc
 import os
-import signal
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
+from whycopy.base import memory
+from whycopy.base.paths import quoted
 from whycopy.batch.base import BatchError
 from whycopy.batch.baseline import BaselineError
 from whycopy.cli import analyze, explain, facts, fold, query
@@ -16,6 +17,18 @@ from whycopy.cli.console import FAILED, complain
 from whycopy.cli.settings import SettingsError
 from whycopy.datalog.engines import EngineError
 from whycopy.datalog.rules import RuleError
+
+
+class _Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """pre-commit and the shell's `*` hand over names without `--`, and a file may be called `-O2.mlir`."""
+        options = args.index("--") if "--" in args else len(args)
+        return super().parse_args(ctx, [*map(_not_an_option, args[:options]), *args[options:]])
+
+
+def _not_an_option(word: str) -> str:
+    return f"./{word}" if word.startswith("-") and word.lower().endswith(".mlir") and os.path.lexists(word) else word
+
 
 app = typer.Typer(
     add_completion=False,
@@ -25,7 +38,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for command in (analyze.analyze, explain.explain, fold.fold, facts.facts, query.query):
-    app.command()(command)
+    app.command(cls=_Command)(command)
 
 
 def _show_version(wanted: bool) -> None:
@@ -48,28 +61,17 @@ def _whycopy(
     """
 
 
-def main() -> None:
-    # The IR is one big cycle that lives until its batch is done; scanning it again and again finds nothing.
-    gc.set_threshold(1_000_000, 50, 50)
-    if sys.stdout is None or sys.stderr is None:
-        sys.exit(FAILED)
-    # As an exception, these too remove temporary files and stop the engine.
-    for name in ("SIGTERM", "SIGHUP"):
-        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
-            signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
+def run() -> None:
+    """The command, with every error that is not a fault of whycopy's as a message and status 2."""
     try:
         app(prog_name="whycopy")
     except (BaselineError, BatchError, EngineError, RuleError, SettingsError) as error:
         complain(str(error))
         sys.exit(FAILED)
-    except MemoryError:
-        os.write(sys.stderr.fileno(), b"error: out of memory; split the input at `// -----` lines or into files\n")
-        os._exit(FAILED)
     except OSError as error:
+        if memory.is_exhausted(error):
+            raise
         with contextlib.suppress(OSError):
-            complain(f"cannot write {error.filename or 'the output'}: {error.strerror}")
+            complain(f"cannot write {quoted(error.filename or 'the output')}: {error.strerror}")
         # Python would otherwise try, and fail, to flush the same output again.
         os._exit(FAILED)
-    finally:
-        # Nor is there any use in collecting it on the way out.
-        gc.freeze()

@@ -14,12 +14,13 @@ from whycopy.batch.base import Failure
 from whycopy.batch.runner import Batch
 from whycopy.batch.tasks import Analyze, Analyzed
 from whycopy.cli import batches, console
-from whycopy.cli.gate import Gate
-from whycopy.cli.shared_options import Dump, Paths, with_options, words
+from whycopy.cli.coverage import Coverage
+from whycopy.cli.gate import Gate, is_same_file
+from whycopy.cli.shared_options import Dump, Paths, is_on_command_line, with_options, words
 from whycopy.datalog.vocabulary import misspelt_op_warnings, rule_set
 from whycopy.frontend.source import Source
 from whycopy.reports.formats import FormatName, select_format
-from whycopy.reports.identity import Identity, identity
+from whycopy.reports.matching import record
 from whycopy.reports.terminal import printable
 
 
@@ -60,7 +61,8 @@ def analyze(
     """Predict One-Shot's decisions: one line for each finding, and a summary."""
     start_timing()
     rules = rule_set(options)
-    gate = Gate(words(fail_on) or ["warning"] * (check or bool(baseline)), baseline, write_baseline, rules.user_codes)
+    gate = _gate(context, fail_on, check, baseline, write_baseline, rules.user_codes)
+    coverage = Coverage(context, paths, exclude, dump)
     chosen = select_format(format, options, console.has_colour(sys.stdout))
 
     def keep(source: Source, outcome: Analyzed | Failure) -> _Reported:
@@ -72,13 +74,15 @@ def analyze(
         # A cached result may be that of another file with the same text.
         report = replace(outcome.report, path=source.path)
         wanted = gate.has_baseline or chosen.shows_identities
-        identities: list[Identity] = [identity(source, finding) for finding in report.findings] if wanted else []
-        gate.see(report, identities)
+        records = [record(source, finding) for finding in report.findings] if wanted else []
+        identities = [each.identity for each in records]
+        gate.see(report, records)
+        if gate.can_fail:
+            coverage.see(source, options, has_results=report != FileReport(path=report.path))
         return _Reported(report, complaints, chosen.part(source, report, outcome.previews, identities))
 
-    files = batches.inputs(context, paths, exclude, dump)
     reports, parts = [], []
-    with batches.running(batch, Analyze(options, chosen.shows_folds), files, keep) as results:
+    with batches.running(batch, Analyze(options, chosen.shows_folds), coverage.files, keep) as results:
         for reported in results:
             console.write_lines(reported.complaints, sys.stderr)
             reports.append(reported.report)
@@ -91,6 +95,23 @@ def analyze(
     console.write_lines(verdict, sys.stderr)
     if timings:
         console.write_lines((f"{name:<9}{seconds:8.3f} s" for name, seconds in seconds_by_phase().items()), sys.stderr)
-    if any(report.status != "ok" for report in reports):
+    if (gate.can_fail and not coverage.is_enough_for_a_gate()) or any(report.status != "ok" for report in reports):
         raise typer.Exit(console.FAILED)
     raise typer.Exit(0 if passed else console.CHECK_FAILED)
+
+
+def _gate(
+    context: typer.Context,
+    fail_on: list[str] | None,
+    check: bool,
+    baseline: Path | None,
+    to_write: Path | None,
+    user_codes: list[str],
+) -> Gate:
+    if is_on_command_line(context, "fail_on") and not words(fail_on):
+        console.fail("--fail-on takes a code or a severity, and is empty here")
+    is_asked_for = check or any(is_on_command_line(context, name) for name in ("fail_on", "baseline"))
+    # To write the baseline of the settings' own gate is to accept what that gate would fail on.
+    if to_write and not is_asked_for and (baseline is None or is_same_file(baseline, to_write)):
+        return Gate([], None, to_write)
+    return Gate(words(fail_on) or ["warning"] * (check or bool(baseline)), baseline, to_write, user_codes)

@@ -11,10 +11,10 @@ from typing import Annotated
 import typer
 
 from whycopy.batch.base import Failure, Limits, Result, Task
-from whycopy.batch.inputs import Exclusions, Input, find_inputs
+from whycopy.batch.inputs import Input
 from whycopy.batch.runner import Batch, Kept
 from whycopy.cli import console
-from whycopy.cli.shared_options import option_group, settings_folder
+from whycopy.cli.shared_options import option_group
 from whycopy.frontend.source import Source
 
 _SIZE = re.compile(r"\s*(\d{1,6}(?:\.\d+)?) ?([MGT])(?:i?B)?\s*", re.IGNORECASE)
@@ -24,10 +24,6 @@ _MOST_SECONDS = 10**7
 Exclude = Annotated[
     list[str] | None, typer.Option(metavar="PATTERN", help="Leave out the paths that match. Repeatable.")
 ]
-
-
-def inputs(context: typer.Context, paths: list[str], exclude: list[str] | None, dump: str | None = None) -> list[Input]:
-    return find_inputs(paths, Exclusions(exclude or (), settings_folder(context)), dump)
 
 
 def _batch(
@@ -66,6 +62,24 @@ with_batch = option_group(
         "scheduler": (_Scheduler, None),
     },
 )
+
+
+# For the commands that take one file. Their results are read once, and are not worth a place in the cache.
+with_limits = option_group(
+    "batch",
+    lambda timeout, max_memory: _batch(1, timeout, max_memory, False, None),
+    {"timeout": (_Timeout, None), "max_memory": (_Memory, None)},
+)
+
+
+def run_one(batch: Batch, task: Task[Result], file: Input) -> tuple[Source, Result]:
+    """A failure ends the command."""
+    with closing(batch.run(task, [file], lambda source, outcome: (source, outcome))) as results:
+        ((source, outcome),) = results
+    if isinstance(outcome, Failure):
+        console.write_lines(console.failure_lines(source, outcome), sys.stderr)
+        raise typer.Exit(console.FAILED)
+    return source, outcome
 
 
 @contextmanager

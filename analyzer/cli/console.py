@@ -1,6 +1,7 @@
 """Results go to standard output, everything else to standard error."""
 
 import os
+import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -10,7 +11,7 @@ import typer
 
 from whycopy.base.findings import Problem
 from whycopy.batch.base import Failure
-from whycopy.frontend.source import InputError, Source, encode_in_pieces
+from whycopy.frontend.source import Source, encode_in_pieces
 from whycopy.reports.explanation import render_problem
 from whycopy.reports.terminal import paint, printable
 
@@ -65,8 +66,17 @@ def write_lines(lines: Iterable[str], stream: TextIO | None = None) -> None:
 
 
 def complaint(message: str) -> str:
-    text = "\n".join(map(printable, message.split("\n")))
+    # A later line may hold a compiler's words or the user's, and GitHub Actions obeys one that starts with `::`.
+    text = re.sub(r"(?m)^(?=\s*::)", "| ", "\n".join(map(printable, message.split("\n"))))
     return f"{paint('error', 'error', has_colour(sys.stderr))}: {text}"
+
+
+def note(message: str) -> str:
+    return f"{paint('note', 'note', has_colour(sys.stderr))}: {printable(message)}"
+
+
+def tell(message: str) -> None:
+    write_lines([note(message)], sys.stderr)
 
 
 def complain(message: str) -> None:
@@ -90,7 +100,3 @@ def failure_lines(source: Source, failure: Failure) -> list[str]:
 
 def show_problems(source: Source, problems: Iterable[Problem]) -> None:
     write_lines(problem_lines(source, problems), sys.stderr)
-
-
-def show_error(error: InputError) -> None:
-    show_problems(error.source, [Problem(error.line, error.column, error.cause)])

@@ -5,23 +5,23 @@ from typing import Annotated
 
 import typer
 
-from whycopy.analysis.query import evaluate
 from whycopy.base.options import Options
-from whycopy.batch.files import read_source
-from whycopy.cli import console
+from whycopy.base.text import encode
+from whycopy.batch.inputs import Input
+from whycopy.batch.runner import Batch
+from whycopy.batch.tasks import Facts
+from whycopy.cli import batches, console
 from whycopy.cli.shared_options import Dump, with_options
 from whycopy.datalog.rules import OWN
-from whycopy.datalog.souffle import format_facts
 from whycopy.datalog.vocabulary import rule_set
 from whycopy.facts import LOWERINGS
-from whycopy.frontend.parser import parse
-from whycopy.frontend.source import InputError
-from whycopy.reports.tables import column_names, readable_rows, table_lines
 
 
+@batches.with_limits
 @with_options
 def facts(
     options: Options,
+    batch: Batch,
     path: Annotated[str, typer.Argument(metavar="FILE", help="A file, or - for standard input.")],
     relations: Annotated[
         list[str] | None,
@@ -41,28 +41,17 @@ def facts(
 
         close = difflib.get_close_matches(unknown[0], declared)
         console.fail(f"there is no relation `{unknown[0]}`" + (f"; did you mean {', '.join(close)}?" if close else ""))
-    try:
-        chunks, errors = parse(read_source(path, dump), split=options.split_input_file)
-    except InputError as error:
-        chunks, errors = [], [error]
-    for problem in errors:
-        console.show_error(problem)
-    if chunks:
-        program, tables = evaluate(chunks, names, options)
-        for name, rows in tables.items():
-            title = name.removeprefix(OWN)
-            if output:
-                output.mkdir(parents=True, exist_ok=True)
-                (output / f"{title}.facts").write_text(format_facts(rows), encoding="utf-8")
-            elif rows or relations:
-                header = column_names(declared[name])
-                lines = (
-                    table_lines(header, readable_rows(declared[name], rows, program))
-                    if header
-                    else [str(bool(rows)).lower()]
-                )
-                console.write_lines([f"{title}: {declared[name].doc}", *lines, ""])
-    if errors:
+    task = Facts(options, tuple(names), as_fact_files=bool(output), with_empty_tables=bool(relations))
+    source, listed = batches.run_one(batch, task, Input(path, dump))
+    console.show_problems(source, listed.problems)
+    for name, text in listed.texts.items():
+        title = name.removeprefix(OWN)
+        if output:
+            output.mkdir(parents=True, exist_ok=True)
+            (output / f"{title}.facts").write_bytes(encode(text))
+        else:
+            console.write_lines([f"{title}: {declared[name].doc}", text, ""])
+    if listed.problems:
         raise typer.Exit(console.FAILED)
 
 

@@ -5,6 +5,7 @@ import os
 import sys
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Annotated, NamedTuple
 
 import typer
@@ -14,19 +15,21 @@ from whycopy.analysis.previews import lines_of
 from whycopy.base import wording
 from whycopy.base.findings import Footprint
 from whycopy.base.options import Options
+from whycopy.base.paths import quoted
+from whycopy.base.writing import remove_leftovers
 from whycopy.batch.base import Failure
 from whycopy.batch.files import STANDARD_INPUT, replace_text
 from whycopy.batch.inputs import Input
 from whycopy.batch.runner import Batch
 from whycopy.batch.tasks import Fold, Folded
 from whycopy.cli import batches, console
-from whycopy.cli.shared_options import Paths, with_options, words
+from whycopy.cli.coverage import Coverage
+from whycopy.cli.shared_options import Dump, Paths, with_options, words
 from whycopy.folds.guard import Verifier
 from whycopy.folds.rewriter import FoldError, FoldResult
 from whycopy.frontend.source import InputError, Source
 from whycopy.reports.explanation import render_group
 from whycopy.reports.summary import before_and_after
-from whycopy.reports.terminal import printable
 
 
 class _Handled(NamedTuple):
@@ -57,28 +60,38 @@ def fold(
     ] = None,
     explain: Annotated[bool, typer.Option("--explain", help="Show what proves or refuses each candidate.")] = False,
     exclude: batches.Exclude = None,
+    dump: Dump = None,
 ) -> None:
     """Apply the proven folds. Without --write, --diff or --check, print the result for one file."""
     prints_program = not (write or diff or check)
     # `fold FILE > NEW` has to print the program, whatever the settings leave out of a batch.
     is_filter = prints_program and not any(map(os.path.isdir, paths))
-    files = batches.inputs(context, paths, None if is_filter else exclude)
+    coverage = Coverage(context, paths, None if is_filter else exclude, dump, to_write=write)
+    files = coverage.files
     if prints_program and len(files) > 1:
         console.fail("several results cannot share standard output: use --write, --diff or --check")
+    if prints_program and not files:
+        console.fail("there is no program to print: every file is excluded")
     if write and (check or STANDARD_INPUT in paths):
         console.fail("--write cannot be used with --check" if check else "--write needs a file, not standard input")
     if write:
         files = _without_repeats(files)
+        for file in files:
+            remove_leftovers(Path(os.path.realpath(file.path)).parent)
     try:
         task = Fold(options, tuple(chosen.name for chosen in folds.select(words(only), words(skip))))
         verifier = None if verify is None else Verifier(verify, options)
     except ValueError as error:
         console.fail(str(error))
+    if check and not task.names:
+        console.fail("no fold is left to check: `skip` leaves out all that `only` names")
 
     # Standard output holds only the program or the diff, so that it can be piped.
     remarks = sys.stderr if prints_program or diff else sys.stdout
 
     def handle(source: Source, outcome: Folded | Failure) -> _Handled:
+        if check:
+            coverage.see(source, options, has_results=isinstance(outcome, Failure) or bool(outcome.before))
         if isinstance(outcome, Failure):
             return _Handled(console.failure_lines(source, outcome))
         result = outcome.of(source)
@@ -90,7 +103,7 @@ def fold(
         except InputError as error:
             return _Handled(console.failure_lines(source, Failure.of_error(error)))
         except FoldError as error:
-            return _Handled([console.complaint(f"{error}\nThe file is left as it was.")])
+            return _Handled([console.complaint(f"{quoted(source.path)}: {error.cause}\nThe file is left as it was.")])
         return _Handled(
             explanation=_explanation(result, console.has_colour(remarks)) if explain else (),
             output=result.text if prints_program else _diff(result) if diff and result.changed else "",
@@ -116,7 +129,9 @@ def fold(
                 status = max(status, console.CHECK_FAILED)
     if before or after:
         console.write_lines([before_and_after(before, after)], remarks)
-    raise typer.Exit(status)
+    if coverage.remark and not prints_program:
+        console.tell(coverage.remark)
+    raise typer.Exit(console.FAILED if check and not coverage.is_enough_for_a_gate() else status)
 
 
 def _without_repeats(files: list[Input]) -> list[Input]:
@@ -130,16 +145,19 @@ def _without_repeats(files: list[Input]) -> list[Input]:
 def _summary(result: FoldResult, verb: str) -> str:
     counts = Counter(finding.fold for finding in result.applied)
     applied = wording.listed([f"{name} ({wording.counted(count, 'time')})" for name, count in counts.items()])
-    return f"{printable(result.source.path)}: {verb} {applied}"
+    return f"{quoted(result.source.path)}: {verb} {applied}"
 
 
 def _explanation(result: FoldResult, colour: bool) -> list[str]:
     verdicts = sorted([*result.applied, *result.refused], key=lambda finding: finding.span)
     parts = [render_group(result.source, [verdict], colour) + "\n" for verdict in verdicts]
-    return parts or [f"{printable(result.source.path)}: no fold has a candidate here"]
+    return parts or [f"{quoted(result.source.path)}: no fold has a candidate here"]
 
 
 def _diff(result: FoldResult) -> str:
     before, after = lines_of(result.source.text), lines_of(result.text)
-    lines = difflib.unified_diff(before, after, result.source.path, result.source.path)
+    name = quoted(result.source.path)
+    # As in git's diffs, a tab tells `patch` where a name with spaces ends.
+    name += "\t" * (" " in name)
+    lines = difflib.unified_diff(before, after, name, name)
     return "".join(line if line.endswith("\n") else line + "\n\\ No newline at end of file\n" for line in lines)

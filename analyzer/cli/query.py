@@ -15,6 +15,7 @@ from whycopy.batch.base import Failure
 from whycopy.batch.runner import Batch
 from whycopy.batch.tasks import Query
 from whycopy.cli import batches, console
+from whycopy.cli.coverage import Coverage
 from whycopy.cli.shared_options import Dump, Paths, with_options, words
 from whycopy.datalog.rules import OWN, RuleError
 from whycopy.datalog.vocabulary import misspelt_op_warnings, rule_set
@@ -58,14 +59,18 @@ def query(
         listed = ", ".join(name.removeprefix(OWN) for name in names)
         console.fail(f"a CSV holds one relation; choose among {listed} with --relation")
 
+    coverage = Coverage(context, paths, exclude, dump)
+
     def keep(source: Source, outcome: Answer | Failure) -> tuple[str, Answer, list[str]]:
+        if check:
+            coverage.see(source, options, has_results=isinstance(outcome, Failure) or bool(outcome.problems))
         if isinstance(outcome, Failure):
             nothing = Answer({name: [] for name in names}, [outcome.problem])
             return source.path, nothing, console.failure_lines(source, outcome)
         return source.path, outcome, console.problem_lines(source, outcome.problems)
 
     answers = []
-    with batches.running(batch, Query(options, names), batches.inputs(context, paths, exclude, dump), keep) as results:
+    with batches.running(batch, Query(options, names), coverage.files, keep) as results:
         for path, answer, complaints in results:
             console.write_lines(complaints, sys.stderr)
             answers.append((path, answer))
@@ -79,7 +84,9 @@ def query(
         console.write(answers_json(found, {path: answer.problems for path, answer in answers}))
     else:
         console.write("\n".join((answer_csv if format == Format.CSV else answer_table)(*each) for each in found))
-    if any(answer.problems for _, answer in answers):
+    if check and coverage.remark:
+        console.tell(coverage.remark)
+    if (check and not coverage.is_enough_for_a_gate()) or any(answer.problems for _, answer in answers):
         raise typer.Exit(console.FAILED)
     if check and (count := sum(len(rows) for _, rows in found)):
         console.write_lines([f"the check fails on {wording.counted(count, 'row')}"], sys.stderr)

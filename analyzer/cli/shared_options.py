@@ -14,7 +14,7 @@ import typer
 from whycopy.base.options import EngineName, Heuristic, Model, Options
 from whycopy.cli import console
 from whycopy.cli.settings import find_settings, read_settings
-from whycopy.datalog.engines import select_engine
+from whycopy.datalog.engines import select_engine, souffle_too_old
 from whycopy.datalog.vocabulary import rule_set
 from whycopy.reports.terminal import printable
 
@@ -24,7 +24,7 @@ Dump = Annotated[
     str | None,
     typer.Option(metavar="WHICH", help="Of a compiler's log, read only these dumps: a number, `last`, or a pass."),
 ]
-_SETTINGS_FOLDER = "whycopy.settings-folder"
+_SETTINGS = "whycopy.settings"
 
 
 def words(arguments: list[str] | None) -> list[str]:
@@ -56,14 +56,21 @@ def option_group(
 
 
 def _load_settings(context: typer.Context, chosen: str | None) -> None:
-    path = None if chosen == "none" else Path(chosen) if chosen else find_settings()
+    path, passed_over = find_settings() if chosen is None else (None if chosen == "none" else Path(chosen), "")
+    if passed_over:
+        console.tell(passed_over)
     context.default_map = read_settings(path) if path else {}
-    context.meta[_SETTINGS_FOLDER] = path.parent if path else Path()
+    context.meta[_SETTINGS] = path
 
 
-def settings_folder(context: typer.Context) -> Path:
-    folder: Path = context.meta[_SETTINGS_FOLDER]
-    return folder
+def settings_in_use(context: typer.Context) -> Path | None:
+    path: Path | None = context.meta[_SETTINGS]
+    return path
+
+
+def is_on_command_line(context: typer.Context, parameter: str) -> bool:
+    source = context.get_parameter_source(parameter)
+    return source is not None and source.name == "COMMANDLINE"
 
 
 def _options(config: None, **fields: Any) -> Options:
@@ -71,6 +78,8 @@ def _options(config: None, **fields: Any) -> Options:
     if options.engine == EngineName.SOUFFLE:
         # A missing engine is an error even where no input needs it.
         select_engine(options.engine)
+    elif options.engine == EngineName.AUTO and (cause := souffle_too_old()):
+        console.tell(f"{cause}, so the embedded engine is used")
     if options.rules:
         # So are broken rules.
         console.write_lines(map(printable, rule_set(options).warnings), sys.stderr)

@@ -5,15 +5,16 @@ from collections.abc import Mapping, Sequence
 
 from whycopy.datalog.engine import Engine, EngineError, Table
 from whycopy.datalog.rules import Rules
+from whycopy.datalog.souffle_version import souffle_too_old
 
-__all__ = ["Engine", "EngineError", "Table", "available_engines", "select_engine"]
+__all__ = ["Engine", "EngineError", "Table", "available_engines", "select_engine", "souffle_too_old"]
 
 # Soufflé derives rows several times faster, but takes longer to start. docs/performance.md has the measurements.
 _FEWEST_FACTS_FOR_SOUFFLE = 20_000
 
 
 def available_engines() -> list[str]:
-    return ["clingo", "souffle"] if shutil.which("souffle") else ["clingo"]
+    return ["clingo", "souffle"] if shutil.which("souffle") and not souffle_too_old() else ["clingo"]
 
 
 def select_engine(name: str = "auto") -> Engine:
@@ -25,10 +26,10 @@ def select_engine(name: str = "auto") -> Engine:
         return _Quickest()
     from whycopy.datalog.souffle import INSTALLATION_PAGE, Souffle
 
-    if executable := shutil.which("souffle"):
+    if (executable := shutil.which("souffle")) and not souffle_too_old():
         return Souffle(executable)
     advice = f"install it as {INSTALLATION_PAGE} describes, or use `--engine clingo`, which is built in"
-    raise EngineError(f"there is no `souffle` on PATH: {advice}")
+    raise EngineError(f"{souffle_too_old() or 'there is no `souffle` on PATH'}: {advice}")
 
 
 class _Quickest:

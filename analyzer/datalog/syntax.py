@@ -13,7 +13,9 @@ from typing import Any, NamedTuple
 
 from lark import Lark, Token, UnexpectedInput, UnexpectedToken
 
+from whycopy.base import paths
 from whycopy.base.grammars import lalr_parser
+from whycopy.base.text import looks_like, plain_text
 from whycopy.datalog.rules import OWN, RULES_FOLDER, RuleError
 from whycopy.datalog.symbols import to_symbol
 
@@ -42,7 +44,7 @@ class Statement(NamedTuple):
 
     def place(self, where: Node | Token) -> str:
         start = where if isinstance(where, Token) else where.meta
-        return f"{self.path}:{start.line}:{start.column}"
+        return f"{paths.quoted(self.path)}:{start.line}:{start.column}"
 
     def error(self, where: Node | Token, cause: str) -> RuleError:
         return RuleError(f"{self.place(where)}: {cause.replace(OWN, '')}")
@@ -69,16 +71,18 @@ def read_statements(path: Path, seen: dict[Path, bytes], is_users: bool = False)
         if any(map(path.samefile, seen)):
             return []
         seen[path] = path.read_bytes()
-        text = seen[path].decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+        # The engines take only UTF-8, and other bytes can stand only in a comment or a string.
+        text = re.sub("[\udc80-\udcff]", "\ufffd", plain_text(seen[path]))
         tree: Node = _parser().parse(text)
     except OSError as error:
-        raise RuleError(f"{path}: {error.strerror}") from None
+        raise RuleError(f"{paths.quoted(path)}: {error.strerror}") from None
     except UnexpectedInput as error:
         token = error.token if isinstance(error, UnexpectedToken) else text[error.pos_in_stream or 0]
         cause = (
             f"did not expect {_described(token)}; docs/rules.md lists the part of Soufflé's language that whycopy runs"
         )
-        raise RuleError(f"{path}:{error.line}:{error.column}: {cause}") from None
+        cause = looks_like(plain_text(seen[path])) or cause
+        raise RuleError(f"{paths.quoted(path)}:{error.line}:{error.column}: {cause}") from None
     statements = []
     for node in tree.children:
         if node.data == "include":

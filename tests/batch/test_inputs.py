@@ -7,7 +7,7 @@ FILES = ["a.mlir", "build/b.mlir", "src/build/c.mlir", "src/d.gen.mlir", "src/re
 
 
 def found(tops, *patterns, root="."):
-    return "".join(each.path.rpartition("/")[2][0] for each in find_inputs(tops, Exclusions(patterns, root)))
+    return "".join(each.path.rpartition("/")[2][0] for each in find_inputs(tops, Exclusions(patterns, root)).files)
 
 
 @pytest.mark.parametrize(

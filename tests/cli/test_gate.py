@@ -128,7 +128,7 @@ def test_writing_keeps_the_entries_of_other_files_and_of_broken_ones(here):
     [
         ('{"format": "whycopy-baseline",\n<<<<<<< HEAD', "known.json:2:1: this is not a baseline"),
         ('{"version": 1, "files": []}', "it lacks"),
-        ('{"format": "whycopy-baseline", "version": 2}', "has version 2"),
+        ('{"format": "whycopy-baseline", "version": 3}', "has version 3"),
         ('{"format": "whycopy-baseline", "version": 1, "files": {"a": [{}]}}', "missing required field `function`"),
         ("{}".encode("utf-16"), "UTF-8"),
     ],

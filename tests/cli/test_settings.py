@@ -56,7 +56,7 @@ def test_an_excluded_file_can_still_be_folded_to_standard_output(here):
         ("\nmodel = precise", "Invalid value (at line 2, column 9)"),
         ("version = 2", "these settings have version 2"),
         ('version = "1"', "`version` is a number; write it without quotes"),
-        (STRICT.encode("utf-16"), "TOML is UTF-8"),
+        (STRICT.encode("utf-16"), "this is UTF-16 text"),
     ],
 )
 def test_bad_settings_name_their_file_and_cause(here, content, cause):
