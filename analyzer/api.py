@@ -32,9 +32,19 @@ def analyze(mlir: str | Path, options: Options | None = None) -> FileReport:
     return next(analyze_sources([_source(mlir)], options or Options()))
 
 
-def explain(mlir: str | Path, options: Options | None = None, *, line: int | None = None) -> Explanation:
-    """All findings by cause, or why the writes on `line` are in or out of place. `str()` of it is the text."""
-    return explain_source(_source(mlir), line, options or Options())
+def explain(
+    mlir: str | Path,
+    options: Options | None = None,
+    *,
+    line: int | None = None,
+    peak: bool = False,
+    everything: bool = False,
+) -> Explanation:
+    """All findings by cause, or why the writes on `line` are in or out of place. `str()` of it is the text.
+
+    `peak` and `everything` are the command line's `--peak` and `--all`.
+    """
+    return explain_source(_source(mlir), line, options or Options(), peak=peak, everything=everything)
 
 
 def fold(

@@ -15,6 +15,7 @@ from whycopy.datalog.tables import Tables
 from whycopy.datalog.vocabulary import rule_set
 from whycopy.diagnosis import (
     advice,
+    buffers,
     conflicts,
     implicit,
     prices,
@@ -39,7 +40,7 @@ from whycopy.oneshot.decisions import Decisions, decide
 # Enough text to hide an engine's start, and little enough to keep memory flat.
 _BATCH_CHARACTERS = 1 << 20
 _TRIGGERS = [footprint.TRIGGER, audit.TRIGGER, undefined_reads.TRIGGER]
-_AFTER_DECISIONS = [*footprint.RELATIONS, *implicit.RELATIONS, *yields.RELATIONS]
+_AFTER_DECISIONS = [*footprint.RELATIONS, *buffers.RELATIONS, *implicit.RELATIONS, *yields.RELATIONS]
 
 
 class Analysis:
@@ -58,7 +59,7 @@ class Analysis:
         self.tables.update(solve_with_folds(self.decisions, wanted))
         marks = AllowMarks(self.places)
         self.findings = marks.sift(_diagnose(self.decisions, self.tables, self.places))
-        self.footprints = footprint.tally(self.decisions, self.tables, self.places)
+        self.footprints = buffers.Buffers(self.decisions, self.tables, self.places, self.findings).footprints()
         self._own_findings = list(self.findings)
         solver = self.decisions.solver
         if codes := solver.rules.user_codes:

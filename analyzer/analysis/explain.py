@@ -1,4 +1,4 @@
-"""What `explain` shows: all findings by cause, or those of one line."""
+"""What `explain` shows: all findings by cause, those of one line, or the peaks."""
 
 from __future__ import annotations
 
@@ -14,20 +14,31 @@ from whycopy.frontend.ir import Operation
 from whycopy.frontend.program import Program
 from whycopy.frontend.source import Source
 from whycopy.reports.explanation import Explanation
+from whycopy.reports.peak import has_peak
 
 
-def explain_source(source: Source, line: int | None, options: Options) -> Explanation:
+def explain_source(
+    source: Source, line: int | None, options: Options, *, peak: bool = False, everything: bool = False
+) -> Explanation:
+    """With `peak`, it shows only the peaks: of all functions, or of the one that holds the line."""
     report = FileReport(path=source.path)
-    explanation = Explanation(source=source, report=report, line=line)
+    explanation = Explanation(source=source, report=report, line=line, only_peaks=peak, everything=everything)
     chunks = parse_into(source, report, options)
     if line is not None and not 1 <= line <= source.line_count:
         raise ValueError(f"{source.path} has no line {line}: its lines are 1 to {source.line_count}")
     if chunks:
         analysis = Analysis(chunks, options)
         analysis.add_to({source: report})
-        explanation.groups = (
-            by_cause(report.findings) if line is None else [[each] for each in _at(analysis, report, source, line)]
-        )
+        functions = report.functions
+        if line is not None and peak:
+            functions = [each for each in functions if each.line <= line][-1:]
+        elif not peak:
+            functions = [each for each in functions if line and each.peak_line == line]
+            found = (
+                by_cause(report.findings) if line is None else [[each] for each in _at(analysis, report, source, line)]
+            )
+            explanation.groups = found
+        explanation.peaks = sorted(filter(has_peak, functions), key=lambda each: -each.peak_bytes)
     return explanation
 
 

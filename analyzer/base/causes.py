@@ -10,10 +10,21 @@ def by_cause(findings: Sequence[Finding]) -> list[list[Finding]]:
     groups: dict[object, list[Finding]] = {}
     for position, finding in enumerate(findings):
         groups.setdefault((finding.code, finding.cause.span) if finding.cause else position, []).append(finding)
-    return sorted(groups.values(), key=_urgency)
+    return sorted(groups.values(), key=urgency)
 
 
-def _urgency(group: list[Finding]) -> tuple[int, ...]:
+def by_kind(groups: Sequence[list[Finding]]) -> list[list[list[Finding]]]:
+    """The groups of `by_cause`, with those together that have the same story and the same way out."""
+    kinds: dict[object, list[list[Finding]]] = {}
+    for group in groups:
+        first = group[0]
+        kind = first.code, first.severity, first.fold, first.cause.description if first.cause else first.op
+        kinds.setdefault(kind, []).append(group)
+    return sorted(kinds.values(), key=lambda kind: urgency([finding for group in kind for finding in group]))
+
+
+def urgency(group: Sequence[Finding]) -> tuple[int, ...]:
+    """A key that sorts errors first, and then the costliest."""
     costs = [finding.cost for finding in group if finding.cost]
     return (
         ["error", "warning", "note"].index(group[0].severity),

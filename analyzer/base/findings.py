@@ -66,7 +66,7 @@ class Cost:
     allocations: int
     copies: int
     bytes: int | None
-    """The size of one buffer; None if it is dynamic."""
+    """The size of one buffer, or its largest if it differs from run to run; None if it is not known."""
     type: str
     loops: tuple[Loop, ...] = ()
     """The enclosing loops, outermost first."""
@@ -74,16 +74,55 @@ class Cost:
     """How often the place runs in one call of its function; None if that is not static."""
     part_bytes: int | None = None
     """What the copies move together, where each fills only a part of the buffer."""
+    total_bytes: int | None = None
+    """The sum of the buffer's sizes in one call, where they differ from run to run."""
+    part_total_bytes: int | None = None
+    formula: str = field(default="", compare=False)
+    """The size, where it depends on something that only the run time knows."""
+    part_formula: str = field(default="", compare=False)
+
+    @property
+    def copies_parts(self) -> bool:
+        return self.part_bytes is not None or bool(self.part_formula)
+
+    @property
+    def bytes_per_run(self) -> int | None:
+        """What the copies move together."""
+        return self.part_bytes if self.copies_parts else self.bytes and self.copies * self.bytes
 
     @property
     def copied_bytes(self) -> int:
         """In one call, counting only what is static: an unknown size as 0, and an unknown number of runs as 1."""
-        once = self.copies * (self.bytes or 0) if self.part_bytes is None else self.part_bytes
-        return once * (1 if self.runs is None else self.runs)
+        if self.copies_parts:
+            return self._in_one_call(self.part_bytes, self.part_total_bytes)
+        return self.copies * self._in_one_call(self.bytes, self.total_bytes)
 
     @property
     def allocated_bytes(self) -> int:
-        return self.allocations * (self.bytes or 0) * (1 if self.runs is None else self.runs)
+        return self.allocations * self._in_one_call(self.bytes, self.total_bytes)
+
+    def _in_one_call(self, once: int | None, total: int | None) -> int:
+        return (once or 0) * (1 if self.runs is None else self.runs) if total is None else total
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Buffer:
+    """One allocation, from where it is made to its last use."""
+
+    name: str
+    """The value that it is made for."""
+    op: str
+    span: Span
+    type: str
+    bytes: int | None
+    formula: str
+    last_line: int
+    first: int
+    """`first` and `last` count the ids from the function's own, which is a measure of the way through it."""
+    last: int
+    at_peak: bool = False
+    help: str = ""
+    """For a buffer at the peak: what it holds there, and what would shrink it."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -105,6 +144,12 @@ class Footprint:
     """None if nothing of a static size is allocated."""
     exact: bool = True
     """If False, the bytes count a dynamic size as 0, or an unknown number of trips as 1."""
+    floor_bytes: int = field(default=0, compare=False)
+    """An estimate of the lowest peak that the operations allow in their present order."""
+    buffers: tuple[Buffer, ...] = field(default=(), compare=False, repr=False)
+    allocated_formula: str = field(default="", compare=False)
+    """What dynamic sizes add to `allocated_bytes`, if one formula can say it."""
+    copied_formula: str = field(default="", compare=False)
 
 
 @dataclass(frozen=True, slots=True)

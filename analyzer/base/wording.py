@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+_LONGEST_FORMULA = 72
+
 
 def size(byte_count: int) -> str:
     amount, units = float(byte_count), ["B", "KiB", "MiB", "GiB", "TiB"]
@@ -18,3 +20,8 @@ def counted(number: int, noun: str, plural: str = "") -> str:
 
 def listed(words: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def brief(formula: str) -> str:
+    """The formula if it fits in a sentence, and otherwise nothing."""
+    return formula if len(formula) <= _LONGEST_FORMULA else ""

@@ -63,7 +63,7 @@ def analyze(
     rules = rule_set(options)
     gate = _gate(context, fail_on, check, baseline, write_baseline, rules.user_codes)
     coverage = Coverage(context, paths, exclude, dump)
-    chosen = select_format(format, options, console.has_colour(sys.stdout))
+    chosen = select_format(format, options, console.has_colour(sys.stdout), coverage.remark)
 
     def keep(source: Source, outcome: Analyzed | Failure) -> _Reported:
         if isinstance(outcome, Failure):
@@ -92,7 +92,7 @@ def analyze(
     passed, verdict = gate.close(reports)
     for text in chosen.whole(reports, parts):
         console.write(text)
-    console.write_lines(verdict, sys.stderr)
+    console.write_lines([*map(console.note, chosen.remarks(reports)), *verdict], sys.stderr)
     if timings:
         console.write_lines((f"{name:<9}{seconds:8.3f} s" for name, seconds in seconds_by_phase().items()), sys.stderr)
     if (gate.can_fail and not coverage.is_enough_for_a_gate()) or any(report.status != "ok" for report in reports):

@@ -23,19 +23,23 @@ def explain(
     options: Options,
     batch: Batch,
     place: Annotated[str, typer.Argument(metavar="FILE[:LINE]", help="A file, or - for standard input.")],
+    peak: Annotated[
+        bool, typer.Option("--peak", help="Show the buffers that are live at each function's peak.")
+    ] = False,
+    everything: Annotated[bool, typer.Option("--all", help="Show every cause and every buffer in full.")] = False,
     dump: Dump = None,
 ) -> None:
     """Show why each write is out of place; or, at a line, why it is in or out of place."""
     # A place pasted from `analyze` also has a column, and perhaps a last colon.
     at_line = None if os.path.exists(place) else re.fullmatch(r"(.+?):(\d{1,12})(?::\d+)?:?", place)
     path, line = (at_line[1], int(at_line[2])) if at_line else (place, None)
-    source, explanation = batches.run_one(batch, Explain(options, line), Input(path, dump))
+    source, explanation = batches.run_one(batch, Explain(options, line, peak, everything), Input(path, dump))
     if line is not None and not 1 <= line <= source.line_count:
         console.fail(f"{quoted(source.path)} has no line {line}: its lines are 1 to {source.line_count}")
     explanation.source = source
     problems = explanation.report.problems
     console.show_problems(source, problems)
-    if explanation.groups or not problems:
+    if explanation.groups or explanation.peaks or not problems:
         console.write(render_explanation(explanation, console.has_colour(sys.stdout)))
     if problems:
         raise typer.Exit(console.FAILED)

@@ -28,6 +28,7 @@ _TYPES: dict[str, Any] = {
     "distinct-arguments": bool,
     "split-input-file": bool,
     "rules": _Words,
+    "assume-size": _Words,
     "exclude": _Words,
     "jobs": Annotated[int, msgspec.Meta(ge=1)],
     "timeout": Annotated[float, msgspec.Meta(gt=0)],

@@ -11,6 +11,7 @@ from typing import Annotated, Any
 
 import typer
 
+from whycopy.base.assumptions import assumed_sizes
 from whycopy.base.options import EngineName, Heuristic, Model, Options
 from whycopy.cli import console
 from whycopy.cli.settings import find_settings, read_settings
@@ -86,6 +87,14 @@ def _options(config: None, **fields: Any) -> Options:
     return options
 
 
+def _checked_sizes(assumptions: list[str]) -> list[str]:
+    try:
+        assumed_sizes(assumptions or ())
+    except ValueError as error:
+        raise typer.BadParameter(str(error)) from None
+    return assumptions
+
+
 _ANALYSIS: dict[str, Any] = {
     "model": Annotated[Model, typer.Option(help="The compiler to predict.")],
     "heuristic": Annotated[Heuristic, typer.Option(help="One-Shot's analysis-heuristic.")],
@@ -96,6 +105,14 @@ _ANALYSIS: dict[str, Any] = {
     ],
     "distinct_arguments": Annotated[
         bool, typer.Option(help="Assert that the memref arguments of a function never overlap.")
+    ],
+    "assume_size": Annotated[
+        list[str],
+        typer.Option(
+            metavar="[NAME=]N",
+            callback=_checked_sizes,
+            help="A value for all dynamic sizes, or for one, as in 'dim(%past, 2)=448'. Repeatable.",
+        ),
     ],
     "split_input_file": Annotated[bool, typer.Option(help="Cut each file at `// -----` lines.")],
     "rules": Annotated[

@@ -24,12 +24,14 @@ class Lifetime(NamedTuple):
     first: int
     last: int
     bytes: int
+    sites: tuple[int, ...] = ()
+    """The buffers that it stands for."""
 
 
 def peak(lifetimes: Iterable[Lifetime]) -> tuple[int, int]:
     """The most bytes that are live at once, and the id at which that is first reached."""
     changes = sorted(
-        change for first, last, size in lifetimes for change in ((first, False, size), (last, True, -size))
+        change for first, last, size, _ in lifetimes for change in ((first, False, size), (last, True, -size))
     )
     live = most = where = 0
     for id, _, size in changes:
@@ -42,14 +44,35 @@ def peak(lifetimes: Iterable[Lifetime]) -> tuple[int, int]:
 class Lifetimes:
     def __init__(self, decisions: Decisions, tables: Tables) -> None:
         self._program, self._replay = decisions.program, decisions.replay
-        self._detached = {row.use for row in tables.detached_use}
+        self._idle = {row.use for row in tables.idle_use}
+        self._blank = {row.site for row in tables.blank_buffer}
         self._handed_on = {row.use: row.value for row in tables.buffer_escapes_to}
         self._first_holders: dict[int, list[int]] = defaultdict(list)
         for row in tables.first_value_in_buffer:
             self._first_holders[row.site].append(row.value)
 
-    def of(self, allocations: Iterable[tuple[int, Operation, int]]) -> list[Lifetime]:
-        """From the site, operation and bytes of each allocation in one function.
+    def of(self, site: int, op: Operation, byte_count: int) -> Lifetime | None:
+        """Of the buffer that is allocated for an operand or an operation; None if nothing ever touches it."""
+        last = max((self._ends[value] for value in self._first_holders.get(site, ())), default=0)
+        return None if site in self._blank and not last else Lifetime(op.id, max(op.last, last), byte_count, (site,))
+
+    def is_allocated(self, value: int) -> bool:
+        """Whether the value may lie in a buffer that bufferization allocates."""
+        return value in self._ends
+
+    def owners(self, sites: Iterable[int]) -> dict[int, int]:
+        """For each value that may lie in one of these buffers, the first of them that it may lie in."""
+        owners: dict[int, int] = {}
+        for site in sites:
+            stack = list(self._first_holders.get(site, ()))
+            while stack:
+                if (value := stack.pop()) not in owners:
+                    owners[value] = site
+                    stack += (taker for use in self._program.value(value).uses for taker in self._takers(use.id))
+        return owners
+
+    def on_any_path(self, lifetimes: Iterable[tuple[Lifetime, Block]]) -> list[Lifetime]:
+        """From each lifetime in one function, with the block in which it starts.
 
         Only one arm of a branching operation runs, so after it the largest arm's buffers stand for those of all arms.
         """
@@ -68,14 +91,14 @@ class Lifetimes:
                 heappush(waiting, -arm.op.id)
             escaping[arm.op][arm].append(lifetime)
 
-        for site, op, size in allocations:
-            ends = (self._ends[value] for value in self._first_holders.get(site, ()))
-            place(Lifetime(op.id, max([op.last, *ends]), size), op.block)
+        for lifetime, block in lifetimes:
+            place(lifetime, block)
         while waiting:
             op = self._program.operation(-heappop(waiting))
             arms = escaping[op].values()
-            size = max(sum(each.bytes for each in arm) for arm in arms)
-            place(Lifetime(op.last + 1, max(each.last for arm in arms for each in arm), size), op.block)
+            largest = max(arms, key=lambda arm: sum(each.bytes for each in arm))
+            last, size = max(each.last for arm in arms for each in arm), sum(each.bytes for each in largest)
+            place(Lifetime(op.last + 1, last, size, tuple(site for each in largest for site in each.sites)), op.block)
         return found
 
     @cached_property
@@ -96,8 +119,9 @@ class Lifetimes:
         stack = [value for values in self._first_holders.values() for value in values]
         while stack:
             if (value := stack.pop()) not in own:
-                uses = [use for use in self._program.value(value).uses if use.id not in self._detached]
-                own[value] = self._needed_until(uses) if uses else 0
+                uses = self._program.value(value).uses
+                touching = [use for use in uses if use.id not in self._idle]
+                own[value] = self.needed_until(touching, value) if touching else 0
                 for taker in (taker for use in uses for taker in self._takers(use.id)):
                     givers[taker].append(value)
                     stack.append(taker)
@@ -116,12 +140,11 @@ class Lifetimes:
             return ()
         return [self._handed_on[use]] if use in self._handed_on else self._replay.aliases.get(use, ())
 
-    def _needed_until(self, uses: list[Use]) -> int:
-        """The end of the last user, or of the outermost loop that repeats it but not the definition."""
+    def needed_until(self, uses: list[Use], defined: int) -> int:
+        """The end of the last user, or of the outermost loop that repeats it but not the value `defined`."""
         # An out-of-place operand is copied before its operation runs.
         end = max(use.op.id if use.id in self._replay.out_of_place else use.op.last for use in uses)
-        use = max(uses, key=lambda use: use.id)
-        block, defined = use.op.block, use.value.id
+        block = max(uses, key=lambda use: use.id).op.block
         while True:
             if (cycle := self._cycles.get(block)) and defined < cycle[0]:
                 end = max(end, cycle[1])

@@ -72,3 +72,11 @@ def for_insertion(source: Use, destination: Use, *, whole: bool, from_empty: boo
     text = f"make {place} the destination of what computes `{source.name}`"
     needed = f"`{destination.name}` is" if whole else f"`{destination.name}` and the offsets are"
     return f"{text}; `--eliminate-empty-tensors` does that if {needed} defined before it" if from_empty else text
+
+
+def for_growing_argument(cache: Use) -> str:
+    """A concatenation appends to a function argument, whose buffer has no room for more."""
+    return (
+        f"let the caller allocate `{cache.name}` once at its greatest length and pass the length in use; write the new "
+        "part with `tensor.insert_slice`, and read the used part with `tensor.extract_slice`"
+    )

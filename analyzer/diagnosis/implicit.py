@@ -6,11 +6,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
-from whycopy.base import wording
 from whycopy.base.findings import Cause, Cost, Finding, Label
 from whycopy.datalog.tables import Tables
 from whycopy.diagnosis import advice
-from whycopy.diagnosis.prices import Costs, price
+from whycopy.diagnosis.prices import Costs, amount, price
 from whycopy.facts.places import Places, describe
 from whycopy.frontend.ir import Operation, Use, Value
 
@@ -97,17 +96,19 @@ class ImplicitCopies:
         return replace(self._finding(op, message, labels, cost, cause, remedy), notes=tuple(notes))
 
     def _into_result(self, op: Operation, parts: list[Use]) -> Finding:
-        result, sizes = op.results[0], [use.value.type.bytes for use in parts]
+        result = op.results[0]
         cost = self._costs.of_buffer(result, op, allocations=1, copies=len(parts))
-        cost = replace(cost, bytes=None) if None in sizes else replace(cost, part_bytes=sum(filter(None, sizes)))
+        cost = self._costs.sizes.with_parts(cost, [use.value for use in parts], op)
         what = f"`{parts[0].name}`" if len(parts) == 1 else f"its {len(parts):,} operands"
-        amount = "" if cost.part_bytes is None else f" ({wording.size(cost.part_bytes)})"
+        size = amount(cost.part_bytes, cost.part_total_bytes, cost.part_formula)
         labels = [self._places.label("operand", use, "copied from here") for use in parts[:_MOST_PARTS]]
         labels.append(self._places.label("write", result, "into this new buffer"))
         remedy = {"tensor.concat": advice.CONCAT, "tensor.pad": advice.PAD}.get(
             op.name, f"use `{parts[0].name}` itself: One-Shot adds a copy where one is needed"
         )
-        message = f"`{op.name}` always copies {what}{amount} into a new buffer"
+        if op.name == "tensor.concat" and describe(parts[0].value) == "a function argument":
+            remedy = advice.for_growing_argument(parts[0])
+        message = f"`{op.name}` always copies {what}{size and f' ({size})'} into a new buffer"
         return self._finding(op, message, labels, cost, self._cause(result), remedy)
 
     def _relayout(self, use: Use) -> Finding:

@@ -34,23 +34,29 @@ class Format:
     """What it needs of a file's text, which is not kept."""
     shows_folds: bool = False
     shows_identities: bool = False
+    remarks: Callable[[Sequence[FileReport]], list[str]] = lambda _: []
+    """What the output leaves out, for standard error."""
 
 
-def select_format(name: FormatName, options: Options, colour: bool) -> Format:
+def select_format(name: FormatName, options: Options, colour: bool, remark: str = "") -> Format:
+    """`remark` says how the run was set up, and ends the line of totals."""
     match name:
         case FormatName.TEXT | FormatName.SUMMARY:
             lines = text_lines if name == FormatName.TEXT else summary_lines
-            return Format(lambda reports, _: ["".join(f"{line}\n" for line in lines(reports, colour))])
+            return Format(lambda reports, _: ["".join(f"{line}\n" for line in lines(reports, colour, remark))])
         case FormatName.JSON:
             return Format(lambda reports, _: render_json(reports))
         case FormatName.SARIF:
-            from whycopy.reports import sarif
+            from whycopy.reports import repository, sarif
 
-            return Format(sarif.render, sarif.results, shows_folds=True, shows_identities=True)
+            files = repository.Repository()
+            whole, part = partial(sarif.render, files), partial(sarif.results, files)
+            return Format(whole, part, shows_folds=True, shows_identities=True, remarks=sarif.remarks)
         case FormatName.GITHUB:
-            from whycopy.reports import github
+            from whycopy.reports import github, repository
 
-            return Format(github.render, lambda source, report, *_: github.commands(source, report))
+            files = repository.Repository()
+            return Format(partial(github.render, remark), lambda *given: github.annotate(files, *given[:2]))
         case FormatName.HTML:
             from whycopy.reports import page
 

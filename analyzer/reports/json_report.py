@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from msgspec import to_builtins
 
 from whycopy.base.causes import by_cause
-from whycopy.base.findings import Cause, Cost, FileReport, Finding, Step
+from whycopy.base.findings import Buffer, Cause, Cost, FileReport, Finding, Footprint, Step
 from whycopy.reports.shares import summarize
 
 VERSION = 1
@@ -27,9 +28,30 @@ def file_json(report: FileReport) -> dict[str, Any]:
         data["message"] = report.message
     data["operations"] = [op._asdict() for op in report.operations]
     data["findings"] = [_finding(finding) for finding in report.findings]
-    data["functions"] = to_builtins(report.functions)
+    data["functions"] = [_function(function) for function in report.functions]
     data["causes"] = _causes(report.findings)
     return data
+
+
+def _function(function: Footprint) -> dict[str, Any]:
+    data: dict[str, Any] = to_builtins(replace(function, buffers=()))
+    formulas = {name: data[name] or None for name in ("allocated_formula", "copied_formula")}
+    return data | formulas | {"buffers": [_buffer(buffer) for buffer in function.buffers]}
+
+
+def _buffer(buffer: Buffer) -> dict[str, Any]:
+    return {
+        "name": buffer.name,
+        "op": buffer.op,
+        "line": buffer.span.line,
+        "column": buffer.span.column,
+        "last_line": buffer.last_line,
+        "type": buffer.type,
+        "bytes": buffer.bytes,
+        "formula": buffer.formula or None,
+        "at_peak": buffer.at_peak,
+        "help": buffer.help or None,
+    }
 
 
 def _causes(findings: Sequence[Finding]) -> list[dict[str, Any]]:
@@ -87,6 +109,8 @@ def _cost(cost: Cost) -> dict[str, Any]:
         "allocations": cost.allocations,
         "copies": cost.copies,
         "bytes": cost.bytes,
+        "formula": cost.formula or None,
+        "copied_formula": (cost.part_formula if cost.copies_parts else cost.copies and cost.formula) or None,
         "type": cost.type,
         "loops": [{"name": loop.name, "line": loop.line, "trips": loop.trips} for loop in cost.loops],
         "runs": cost.runs,

@@ -12,6 +12,9 @@ from whycopy.reports.terminal import paint, printable
 
 _WIDTH = 108
 _CONTEXT = 14
+_LONGEST_TOKEN = 48
+_REST_OF_TOKEN = re.compile(r"[^ ]{0,16}(?= |\Z)")
+_RESULT_AND_NAME = re.compile(r"%\S{1,32} = [\w.\"]{1,40}")
 _GAP = " ... "
 _NOT_BLANK = re.compile(r"\S")
 
@@ -57,22 +60,41 @@ def _fit(source: Source, line: int, labels: Sequence[Label]) -> tuple[str, list[
         spans.append((first, max(min(last, first + _WIDTH // 2), first + 1)))
     # The line may hold a gigabyte of weights, so only what is shown is ever copied.
     code = match.start() if (match := _NOT_BLANK.search(source.text, start, end)) else end
+    head = max(code + 2 * _CONTEXT, named.end() if (named := _RESULT_AND_NAME.match(source.text, code, end)) else 0)
     shown = ""
     marks: dict[tuple[int, int], int] = {}
-    for first, last in _windows(max(code - 16, start), code, spans):
+    for first, last in _windows(max(code - 16, start), head, spans):
+        first, last = _between_tokens(source.text, first, min(last, end), code, end, spans)
         shown += _GAP if first > code else ""
         marks |= {span: len(shown) + span[0] - first for span in spans if first <= span[0] <= last}
-        shown += source.text[first : min(last, end)]
+        shown += source.text[first:last]
     shown += _GAP.rstrip() if last < end else ""
     return printable(shown.replace("\t", " ")), [(marks.get(span, 0), span[1] - span[0]) for span in spans]
 
 
-def _windows(first: int, code: int, spans: list[tuple[int, int]]) -> Iterator[tuple[int, int]]:
-    """The parts to show: the start of the line, and the surroundings of each label."""
+def _between_tokens(
+    text: str, first: int, last: int, code: int, end: int, spans: list[tuple[int, int]]
+) -> tuple[int, int]:
+    """The window, narrowed to the nearest blanks unless a label or a very long token is in the way."""
+    inside = [span for span in spans if first <= span[0] <= last]
+    if first > code:
+        label = min((span[0] for span in inside), default=first)
+        blank = text.find(" ", first - 1, label)
+        first = blank + 1 if blank >= 0 else text.rfind(" ", max(first - _CONTEXT, code), first) + 1 or first
+    keep = max([last - _LONGEST_TOKEN, code, first, *(span[1] for span in inside)])
+    if last < end and (blank := text.rfind(" ", keep, last + 1)) >= 0:
+        last = blank
+    elif last < end and (token := _REST_OF_TOKEN.match(text, last, end)):
+        last = token.end()
+    return first, last
+
+
+def _windows(first: int, head: int, spans: list[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+    """The parts to show: the line up to `head`, and the surroundings of each label."""
     if max(end for _, end in spans) <= first + _WIDTH:
         yield first, first + _WIDTH
         return
-    last = code + 2 * _CONTEXT
+    last = head
     for start, end in sorted(spans):
         if start - _CONTEXT > last + len(_GAP):
             yield first, last

@@ -6,27 +6,45 @@ from collections.abc import Iterator, Sequence
 from whycopy.base import wording
 from whycopy.base.causes import by_cause
 from whycopy.base.findings import FileReport, Finding, Footprint
+from whycopy.base.paths import quoted
 
 _MOST_CAUSES = 5
 
 
-def _bytes(byte_count: int, exact: bool) -> str:
-    return f" ({'' if exact else 'at least '}{wording.size(byte_count)})" if byte_count else ""
+def _bytes(byte_count: int, exact: bool, formula: str = "") -> str:
+    """`formula` is what dynamic sizes add."""
+    if wording.brief(formula):
+        return f" ({wording.size(byte_count)} + {formula})" if byte_count else f" ({formula})"
+    if not byte_count:
+        return " of dynamic size" * bool(formula)
+    return f" ({'' if exact else 'at least '}{wording.size(byte_count)})"
 
 
 def totals(findings: Sequence[Finding]) -> str:
     costs = [finding.cost for finding in findings if finding.cost]
     if not costs:
         return "nothing is allocated or copied"
-    vague = [cost for cost in costs if cost.bytes is None or cost.runs is None]
     parts = []
-    if copies := sum(cost.copies for cost in costs):
-        size = _bytes(sum(cost.copied_bytes for cost in costs), not any(cost.copies for cost in vague))
-        parts.append(wording.counted(copies, "copy", "copies") + size)
-    if allocations := sum(cost.allocations for cost in costs):
-        size = _bytes(sum(cost.allocated_bytes for cost in costs), not any(cost.allocations for cost in vague))
-        parts.append(wording.counted(allocations, "allocation") + size)
+    if copying := [cost for cost in costs if cost.copies]:
+        sizes = [
+            (cost.bytes_per_run, cost.runs, (cost.part_formula or cost.formula) * (cost.copies == 1))
+            for cost in copying
+        ]
+        size = _sum(sum(cost.copied_bytes for cost in copying), sizes)
+        parts.append(wording.counted(sum(cost.copies for cost in copying), "copy", "copies") + size)
+    if allocating := [cost for cost in costs if cost.allocations]:
+        sizes = [(cost.bytes, cost.runs, cost.formula) for cost in allocating]
+        size = _sum(sum(cost.allocated_bytes for cost in allocating), sizes)
+        parts.append(wording.counted(sum(cost.allocations for cost in allocating), "allocation") + size)
     return ", ".join(parts)
+
+
+def _sum(known: int, sizes: Sequence[tuple[int | None, int | None, str]]) -> str:
+    """From the bytes, the runs and the formula of each cost."""
+    if all(count is None for count, _, _ in sizes):
+        formulas = {wording.brief(formula) for _, _, formula in sizes}
+        return f" of {formulas.pop()} each" if len(formulas) == 1 and "" not in formulas else " of dynamic size"
+    return _bytes(known, all(None not in size for size in sizes))
 
 
 def group_headline(group: Sequence[Finding]) -> str:
@@ -52,7 +70,7 @@ def cause_lines(reports: Sequence[FileReport]) -> Iterator[str]:
     shared.sort(key=lambda entry: -sum(finding.cost.copied_bytes for finding in entry[1] if finding.cost))
     for path, group in shared[:_MOST_CAUSES]:
         assert group[0].cause is not None
-        yield f"{path}:{group[0].cause.span.line}: {group_headline(group)}"
+        yield f"{quoted(path)}:{group[0].cause.span.line}: {group_headline(group)}"
     if len(shared) > _MOST_CAUSES:
         yield f"`whycopy explain` shows these causes and {len(shared) - _MOST_CAUSES:,} more"
 
@@ -60,6 +78,7 @@ def cause_lines(reports: Sequence[FileReport]) -> Iterator[str]:
 def combined(functions: Sequence[Footprint]) -> Footprint:
     """The sums, with the highest peak."""
     highest = max(functions, key=lambda each: each.peak_bytes, default=Footprint(function="", line=0))
+    vague = [each for each in functions if not each.exact]
     return Footprint(
         function=highest.function,
         line=highest.line,
@@ -70,7 +89,11 @@ def combined(functions: Sequence[Footprint]) -> Footprint:
         copied_bytes=sum(each.copied_bytes for each in functions),
         peak_bytes=highest.peak_bytes,
         peak_line=highest.peak_line,
-        exact=all(each.exact for each in functions),
+        exact=not vague,
+        floor_bytes=highest.floor_bytes,
+        # The names in a formula mean something only in its own function.
+        allocated_formula=vague[0].allocated_formula if len(vague) == 1 else "",
+        copied_formula=vague[0].copied_formula if len(vague) == 1 else "",
     )
 
 
@@ -80,8 +103,10 @@ def _costs_something(function: Footprint) -> bool:
 
 def _inserted(total: Footprint, *, with_peak: bool) -> str:
     text = (
-        f"{wording.counted(total.copies, 'copy', 'copies')}{_bytes(total.copied_bytes, total.exact)}, "
-        f"{wording.counted(total.allocations, 'allocation')}{_bytes(total.allocated_bytes, total.exact)}"
+        wording.counted(total.copies, "copy", "copies")
+        + _bytes(total.copied_bytes, total.exact, total.copied_formula)
+        + f", {wording.counted(total.allocations, 'allocation')}"
+        + _bytes(total.allocated_bytes, total.exact, total.allocated_formula)
     )
     if with_peak and total.peak_bytes:
         text += f", peak {wording.size(total.peak_bytes)} at line {total.peak_line}"
@@ -94,8 +119,11 @@ def function_lines(reports: Sequence[FileReport]) -> Iterator[str]:
     """One for each function that costs something, unless there is only one, which `summary` covers."""
     costly = [(report.path, each) for report in reports for each in report.functions if _costs_something(each)]
     for path, each in costly if len(costly) > 1 else ():
-        name = f"@{each.function}" if each.function else "outside any function"
-        yield f"{path}:{each.line}: {name}: {_inserted(each, with_peak=True)}"
+        yield f"{quoted(path)}:{each.line}: {function_name(each)}: {_inserted(each, with_peak=True)}"
+
+
+def function_name(function: Footprint) -> str:
+    return f"@{function.function}" if function.function else "the code outside functions"
 
 
 def summary(reports: Sequence[FileReport]) -> str:
@@ -110,7 +138,10 @@ def summary(reports: Sequence[FileReport]) -> str:
         "unknown op": sum(finding.code == "unknown-op" for finding in findings),
         "available fold": sum(finding.code == "fold-available" for finding in findings),
     }
-    return "; ".join([*parts, *(wording.counted(number, noun) for noun, number in extras.items() if number)])
+    parts += [wording.counted(number, noun) for noun, number in extras.items() if number]
+    if allowed := sum(len(report.allowed) for report in reports):
+        parts.append(f"{allowed:,} allowed")
+    return "; ".join(parts)
 
 
 def before_and_after(before: Sequence[Footprint], after: Sequence[Footprint]) -> str:

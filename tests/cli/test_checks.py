@@ -38,7 +38,7 @@ def test_a_users_finding_is_at_the_operation_of_its_subject(files):
     assert (own.span, own.op, own.function) == (built_in.span, built_in.op, built_in.function)
 
 
-@pytest.mark.parametrize("format", [name for name in FormatName if name not in ("sarif", "summary")])
+@pytest.mark.parametrize("format", FormatName)
 def test_it_is_in_every_format(files, format):
     result = analyze("a.mlir", "--format", format)
     assert (result.exit_code, "team-copy" in result.stdout) == (0, True)

@@ -52,7 +52,11 @@ def test_text_ends_with_shared_causes_functions_and_totals():
 
 def test_json_has_functions_and_causes():
     (file,) = json.loads("".join(render_json([whycopy.analyze(BOTH)])))["files"]
+    assert [each["at_peak"] for each in file["functions"][0].pop("buffers")] == [True]
     assert file["functions"][0] == {
+        "floor_bytes": 16,
+        "allocated_formula": None,
+        "copied_formula": None,
         "function": "tile",
         "line": 1,
         "allocations": 1,

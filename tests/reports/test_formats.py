@@ -55,8 +55,8 @@ def test_an_annotation_counts_from_the_top_of_the_checkout(here, monkeypatch):
 def test_text_from_the_input_starts_no_workflow_command(here):
     write_files(here, {"a\n::error::x.mlir": MARKED.format("%0A::error::x"), "broken.mlir": "%"})
     lines = annotations(".")
-    assert [line.split()[0] for line in lines] == ["::notice", "::error"]
-    assert "%250A::error::x" in lines[-2] and "file=broken.mlir" in lines[-1]
+    assert [line.split()[0] for line in lines] == ["::error", "::notice"]
+    assert "%250A::error::x" in lines[1] and "file=broken.mlir" in lines[0]
 
 
 def test_a_baseline_leaves_only_new_annotations(here):

@@ -72,7 +72,9 @@ def test_a_fix_gives_what_the_fold_gives(here, text):
 
 def test_fingerprints_survive_moved_lines_and_renamed_values(here):
     write_files(here, {"a.mlir": ONE_COPY, "b.mlir": "// moved\n\n" + ONE_COPY.replace("%t", "%7")})
-    before, after = ([result["partialFingerprints"] for result in results(name)] for name in ("a.mlir", "b.mlir"))
+    before, after = (
+        [result["partialFingerprints"]["whycopy/v1"] for result in results(name)] for name in ("a.mlir", "b.mlir")
+    )
     assert before == after and before[0] != before[1]
 
 
