@@ -139,6 +139,9 @@ class Cursor:
         return self.result_types() if self.accept("->") else []
 
     def signature(self) -> tuple[list[Type], list[Type]]:
+        if signature := literals.function_type(self.aliases.definitions.get(self.next.value, "")):
+            self.take()
+            return signature
         inputs = [entry.type() for entry in self.entries("(")]
         self.expect("->")
         return inputs, self.result_types()

@@ -190,9 +190,9 @@ def _read_result_names(cursor: Cursor) -> list[tuple[Item, int]]:
     while True:
         name, size = cursor.token("VALUE"), 1
         if cursor.accept(":"):
-            if not cursor.next.value.isdecimal() or not int(cursor.next.value[:9]):
+            if (size := literals.integer(cursor.next.value) or 0) < 1:
                 raise cursor.expected("a number of results")
-            size = int(cursor.take().value[:9])
+            cursor.take()
         groups.append((name, size))
         if not cursor.accept(","):
             cursor.expect("=")

@@ -18,6 +18,7 @@ _INTEGER_TYPE = re.compile(r"index|[su]?i([1-9]\d{0,7})")
 _SCALAR = re.compile(rf"index|none|{_NUMBER_TYPE.pattern}")
 _MOST_SIZE_BITS = 512
 _STRING_OR_BLANKS = re.compile(r'("(?:[^"\\]++|\\.)*+")|(?:\s++|//[^\n]*+)++')
+_PADDED_NUMBER = re.compile(r'("(?:[^"\\]++|\\.)*+")|(?<=[\[,=:])0(?:x[0-9A-Fa-f]{1,16}|\d{1,19})(?![\w.])')
 _MEMORY_SPACE = re.compile(r'[\d"{]|#[\w.]*(?:space|storage_class|descriptor_type)\b', re.IGNORECASE)
 
 
@@ -29,7 +30,7 @@ class Type:
     """
 
     text: str
-    """The spelling without white space. Types are compared by it, but MLIR may not read it."""
+    """The spelling without white space, in decimal. Types are compared by it, but MLIR may not read it."""
     spelling: str = field(compare=False)
     """The text to write into a program."""
     kind: str = field(default="other", compare=False)
@@ -103,11 +104,12 @@ def _assembled(parts: Type) -> Type:
     sizes = [f"[{size}]" if dimension in parts.scalable else size for dimension, size in enumerate(sizes)]
     parameters = filter(None, ("x".join([*sizes, parts.element]), parts.encoding, parts.layout, parts.memory_space))
     spelling = f"{parts.kind}<{', '.join(parameters)}>"
-    return replace(parts, text=_without_blanks(spelling), spelling=spelling)
+    return replace(parts, text=_normal_form(spelling), spelling=spelling)
 
 
-def _without_blanks(spelling: str) -> str:
-    return _STRING_OR_BLANKS.sub(r"\1", spelling)
+def _normal_form(spelling: str) -> str:
+    text = _STRING_OR_BLANKS.sub(r"\1", spelling)
+    return _PADDED_NUMBER.sub(lambda found: found[1] or str(int(found[0], 16 if "x" in found[0] else 10)), text)
 
 
 def is_scalar_name(word: str) -> bool:
@@ -130,7 +132,7 @@ def parse_type(written: str) -> Type:
     spelling = _STRING_OR_BLANKS.sub(lambda found: found[1] or " ", written).strip()
     shaped = _SHAPED.fullmatch(spelling)
     if not shaped:
-        return Type(_without_blanks(spelling), spelling)
+        return Type(_normal_form(spelling), spelling)
     kind, listed, rest = shaped.groups()
     sizes = re.findall(_SIZE, listed)
     shape = None if "*" in listed else tuple(None if size == "?" else int(size.strip("[ ]")) for size in sizes)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from itertools import combinations
 
-from whycopy.arithmetic import loops
+from whycopy.arithmetic import integers, loops
 from whycopy.arithmetic.conditions import (
     Condition,
     all_of,
@@ -13,7 +13,6 @@ from whycopy.arithmetic.conditions import (
     at_most,
     equal,
     implies,
-    is_extreme,
     is_impossible,
     is_quotient,
     less,
@@ -21,7 +20,7 @@ from whycopy.arithmetic.conditions import (
     same,
     spelled,
 )
-from whycopy.arithmetic.forms import OPERATORS, Forms
+from whycopy.arithmetic.forms import Forms
 from whycopy.arithmetic.linear import ONE, ZERO, Linear, combine, constant_of, unknown, without_overflow
 from whycopy.frontend import attributes
 from whycopy.frontend.affine_map import AffineMap, Operator, affine_map
@@ -34,14 +33,6 @@ _MOST_VARIABLES = 96
 _MOST_PRODUCTS = 6
 
 _RUNS_AT_MOST_ONCE = ("scf.if", "scf.index_switch", "affine.if")
-# These agree with the operator only where no operand is negative.
-_BINARY_ON_NATURALS: dict[str, Operator] = {
-    **dict.fromkeys(("arith.divsi", "arith.divui", "index.divs", "index.divu"), "floordiv"),
-    **dict.fromkeys(("arith.remsi", "arith.remui", "index.rems", "index.remu"), "mod"),
-    **dict.fromkeys(("arith.ceildivui", "index.ceildivu"), "ceildiv"),
-}
-_MINIMA = ("affine.min", "arith.minsi", "index.mins")
-_MAXIMA = ("affine.max", "arith.maxsi", "index.maxs")
 
 
 def _is_over(term: Linear, names: Collection[str]) -> bool:
@@ -181,7 +172,8 @@ class Iteration:
         if op.name in _RUNS_AT_MOST_ONCE:
             self.exact = False
             return
-        inductions = loops.inductions(op)
+        # A counter that wraps may come back to a value, so it does not tell iterations apart.
+        inductions = [] if loops.wraps(op) else loops.inductions(op)
         self.counters += [self.value(induction) for induction in inductions] or [self._anything()]
         self._steps += [self._terms.get(("step", induction), ONE) for induction in inductions] or [ONE]
 
@@ -208,7 +200,7 @@ class Iteration:
         if value not in scope._terms:
             affordable = scope._depth < _DEEPEST and self._question.count < _MOST_VARIABLES
             scope._depth += 1
-            scope._terms[value] = (scope._define(value) if affordable else None) or scope._anything()
+            scope._terms[value] = (scope._define(value) if affordable else None) or scope._any_of_type(value)
             scope._depth -= 1
         return scope._terms[value]
 
@@ -235,9 +227,14 @@ class Iteration:
             position = index.plus(offset, -1)
             if stride != ONE:
                 distance, position = position, self.variable()
-                conditions.append(equal(distance, self._combine("*", position, stride)))
+                conditions.append(equal(distance, self.combine("*", position, stride)))
             conditions += [at_most(ZERO, position), less(position, size)]
         return all_of(*conditions)
+
+    def rules_out(self, condition: Condition) -> bool:
+        """Whether what is known so far proves the condition false."""
+        shared = self._question.outside
+        return is_impossible(dict.fromkeys([*shared.names, *self.names]), all_of(*shared.facts, *self.facts, condition))
 
     def _scope(self, value: Value) -> Iteration:
         inside = self._outermost is not None and self._outermost.id < value.id <= self._outermost.last
@@ -246,6 +243,12 @@ class Iteration:
     def _anything(self) -> Linear:
         self.exact = False
         return self.variable()
+
+    def _any_of_type(self, value: Value) -> Linear:
+        term, width = self._anything(), value.type.integer_width
+        if width and width < 64:
+            self.facts.append(integers.fits(term, width))
+        return term
 
     def _once(self, key: Hashable, make: Callable[[], Linear]) -> Linear:
         if key not in self._terms:
@@ -276,39 +279,7 @@ class Iteration:
         if op is None:
             loop = value.block.region.op
             return self._counter(loop, value) if loop and value in loops.inductions(loop) else None
-        if value.type.text != "index":
-            return None
-        if op.name.startswith("affine.") and op.name in ("affine.apply", *_MINIMA, *_MAXIMA):
-            terms = self.apply(affine_map(attributes.text(op, "map")), op.operands)
-        elif op.name in (*OPERATORS, *_BINARY_ON_NATURALS, *_MINIMA, *_MAXIMA) and len(op.operands) == 2:
-            terms = [self.term(use) for use in op.operands]
-        elif op.name == "arith.index_cast" and [use.value.type.text for use in op.operands] in (["i32"], ["i64"]):
-            return self.term(op.operands[0])
-        else:
-            return None
-        if not terms:
-            return None
-        if op.name in OPERATORS:
-            return self._combine(OPERATORS[op.name], *terms)
-        if op.name in _BINARY_ON_NATURALS:
-            return self._on_naturals(_BINARY_ON_NATURALS[op.name], *terms)
-        return terms[0] if len(terms) == 1 else self._extreme(terms, least=op.name in _MINIMA)
-
-    def _extreme(self, terms: Sequence[Linear], *, least: bool) -> Linear:
-        if not any(term.terms for term in terms):
-            return Linear((min if least else max)(term.constant for term in terms))
-        extreme = self.variable()
-        self.facts.append(is_extreme(extreme, terms, least=least))
-        return extreme
-
-    def _on_naturals(self, operator: Operator, left: Linear, right: Linear) -> Linear:
-        result, natural = self.variable(), self._combine(operator, left, right)
-        known = (*self._question.outside.facts, *self.facts)
-        names = dict.fromkeys([*self._question.outside.names, *self.names])
-        if right.terms or not is_impossible(names, all_of(*known, less(left, ZERO))):
-            self.exact = False
-        self.facts.append(any_of(less(left, ZERO), less(right, ZERO), equal(result, natural)))
-        return result
+        return integers.result_of(self, op)
 
     def _counter(self, loop: Operation, induction: Value) -> Linear | None:
         if loop.name == "affine.for":
@@ -319,7 +290,7 @@ class Iteration:
             lowers, uppers = self.apply(maps[0], groups[0]), self.apply(maps[1], groups[1])
             if not lowers or not uppers:
                 return None
-            lower, step = lowers[0] if len(lowers) == 1 else self._extreme(lowers, least=False), Linear(stride)
+            lower, step = integers.extreme(self, lowers, least=False), Linear(stride)
         else:
             lower, upper, step = (self.term(entry) for entry in loops.bounds(loop)[induction.index])
             uppers = [upper]
@@ -345,9 +316,9 @@ class Iteration:
         if right.terms and operator in ("floordiv", "ceildiv", "mod"):
             # An affine map is undefined otherwise.
             self.facts.append(less(ZERO, right))
-        return self._combine(operator, left, right)
+        return self.combine(operator, left, right)
 
-    def _combine(self, operator: Operator, left: Linear, right: Linear) -> Linear:
+    def combine(self, operator: Operator, left: Linear, right: Linear) -> Linear:
         if result := combine(operator, left, right, self._quotient):
             return without_overflow(result) or self._anything()
         key = _opaque_key(operator, left, right)

@@ -6,7 +6,8 @@
     question.never(first.before(second), first.touches(write, element), second.touches(read, element))
 
 True means proven, and False only that it is not. A value that Presburger arithmetic cannot express may be any integer.
-As in MLIR's own value bounds, arithmetic on `index` is taken not to overflow.
+Narrow integers wrap. As in MLIR's own value bounds, arithmetic on `index` is taken not to wrap, unless its
+constants are huge.
 """
 
 from collections.abc import Iterable

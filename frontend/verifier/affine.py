@@ -80,6 +80,7 @@ class _Identifiers:
         for name, operands in _applications(op):
             applied = (integer_set if name == "condition" else affine_map)(attributes.text(op, name))
             if applied is None:
+                yield "its map or set cannot be read"
                 continue
             yield from same_count("map operands", len(operands), applied.dimensions + applied.symbols)
             yield from all_index(operands)

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import lru_cache
 
 from whycopy.frontend import attributes, literals
 from whycopy.frontend.affine_map import affine_map
 from whycopy.frontend.ir import Block, Operation, Use, Value
-from whycopy.frontend.types import INDEX, UNKNOWN, Type
+from whycopy.frontend.types import INDEX, UNKNOWN, Type, parse_type
 
 Causes = Iterator[str]
 Check = Callable[[Operation], Causes]
@@ -53,9 +52,9 @@ def _meaning(type: Type) -> Hashable:
     if type.kind == "other":
         return type
     layout = affine_map(type.layout)
-    strides = None if layout else re.sub(r"\s|,\s*offset\s*:\s*0(?=\s*>)", "", type.layout)
+    strides = parse_type(f"[{type.layout}]").text.replace(",offset:0>", ">") if type.layout else ""
     space = literals.integer(type.memory_space or "0")
-    encoding = affine_map(type.encoding) or re.sub(r"\s|:\s*i64$", "", type.encoding)
+    encoding = affine_map(type.encoding) or parse_type(f"[{type.encoding}]").text.replace(":i64", "")
     return (
         *(type.kind, type.shape, type.scalable, type.element_type, encoding),
         "" if layout and layout.is_identity else layout or strides,
@@ -108,11 +107,10 @@ def common_faults(op: Operation) -> Causes:
     for use in op.operands:
         if use.stated_type is not None and use.stated_type is not use.value.type:
             yield from same_type("an operand", use.value.type, use.stated_type)
-    if op.form == "generic" and (sizes := attributes.segment_sizes(op)):
-        if min(sizes) < 0 or sum(sizes) != len(op.operands):
-            yield "operandSegmentSizes does not add up to the number of operands"
+    sizes = attributes.segment_sizes(op) if op.form == "generic" else ()
+    if sizes and (min(sizes) < 0 or sum(sizes) != len(op.operands)):
+        yield "operandSegmentSizes does not add up to the number of operands"
         return
-    if op.form != "guessed":
-        for successor in op.successors if op.name.startswith("cf.") else ():
-            passed = [op.operands[index] for index in successor.operands]
-            yield from same_types("branch operand", types_of(passed), types_of(successor.block.arguments))
+    for successor in op.successors if op.name.startswith("cf.") else ():
+        passed = [op.operands[index] for index in successor.operands]
+        yield from same_types("branch operand", types_of(passed), types_of(successor.block.arguments))

@@ -4,10 +4,10 @@ import operator
 from collections.abc import Sequence
 
 from whycopy.frontend import attributes
-from whycopy.frontend.affine_map import AffineMap, Operator
+from whycopy.frontend.affine_map import AffineMap, Operator, affine_maps
 from whycopy.frontend.indexing_maps import indexing_maps
 from whycopy.frontend.ir import Operation
-from whycopy.frontend.types import UNKNOWN, Type
+from whycopy.frontend.types import UNKNOWN, Shape, Type
 from whycopy.frontend.verifier.checks import (
     Causes,
     all_index,
@@ -60,6 +60,20 @@ def pack(op: Operation) -> Causes:
         pairs = zip(packed.shape[len(plain.shape) :], tiles, strict=False)
         if any(size is not None and tile not in (size, attributes.DYNAMIC) for size, tile in pairs):
             yield f"its tiles do not give {packed.spelling}"
+        yield from _outer_sizes(op, plain.shape, packed.shape, tiles)
+
+
+def _outer_sizes(op: Operation, plain: Shape, packed: Shape, tiles: Sequence[int]) -> Causes:
+    tiled, dimensions = attributes.integers(op, "inner_dims_pos"), list(range(len(plain)))
+    order = attributes.optional_integers(op, "outer_dims_perm") or dimensions
+    if sorted(order) != dimensions or not len(tiled) == len(tiles) == len(set(tiled) & set(dimensions)):
+        yield "its tiled dimensions or their order do not fit its operands"
+        return
+    tile_of = dict(zip(tiled, tiles, strict=True))
+    for count, dimension in zip(packed, order, strict=False):
+        size, tile = plain[dimension], tile_of.get(dimension, 1)
+        if count is not None and size is not None and tile > 0 and count * tile < size:
+            yield "its tiles do not hold all elements"
 
 
 @checks("linalg.*", operands=1)
@@ -74,10 +88,14 @@ def structured(op: Operation) -> Causes:
         yield from _generic(op, types, outputs)
     if (maps := indexing_maps(op, _ELEMENTWISE)) is not None:
         yield from _ranges(types, maps)
+    elif op.name == "linalg.transpose":
+        yield "its permutation does not fit its operands"
 
 
 def _generic(op: Operation, types: Sequence[Type], outputs: Sequence[Type]) -> Causes:
     yield from same_count("indexing maps", len(attributes.elements(attributes.stated_maps(op))), len(types))
+    if None in affine_maps(attributes.stated_maps(op)):
+        yield "an indexing map cannot be read"
     loops = len(attributes.iterator_types(op) or ())
     if any(each.dimensions != loops or each.symbols for each in indexing_maps(op, ()) or ()):
         yield "an indexing map does not have one dimension for each loop"

@@ -2,7 +2,7 @@
 
 from whycopy.frontend import attributes
 from whycopy.frontend.ir import Operation
-from whycopy.frontend.types import INDEX
+from whycopy.frontend.types import INDEX, UNKNOWN
 from whycopy.frontend.verifier.checks import (
     Causes,
     all_index,
@@ -27,6 +27,13 @@ _OF_ONE_TYPE = [
 @checks(*_OF_ONE_TYPE, results=1)
 def arithmetic(op: Operation) -> Causes:
     return same_types("operand", types_of(op.operands), [op.results[0].type] * (1 if op.name == "arith.negf" else 2))
+
+
+@checks("arith.constant", results=1)
+def constant(op: Operation) -> Causes:
+    type = op.results[0].type
+    if type.kind != "other" and type.static_shape is None:
+        yield "a constant must have a static shape"
 
 
 @checks("tensor.dim", "memref.dim", operands=2, results=1)
@@ -57,6 +64,8 @@ def transfer(op: Operation) -> Causes:
         yield "operandSegmentSizes does not fit a transfer"
         return
     shaped = type_of(groups[writes][0])
+    if any(type.kind != "vector" and type != UNKNOWN for type in types_of(groups[0] if writes else op.results)):
+        yield "it transfers something other than a vector"
     yield from subscripts(shaped, groups[writes + 1])
     if writes:
         yield from same_types("result", types_of(op.results), [shaped] if shaped.kind == "tensor" else [])

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from whycopy.frontend import attributes
 from whycopy.frontend.attributes import DYNAMIC, SLICE_LISTS
 from whycopy.frontend.ir import Operation, Use
-from whycopy.frontend.types import INDEX, Shape, Type
+from whycopy.frontend.types import INDEX, UNKNOWN, Shape, Type
 from whycopy.frontend.verifier.checks import (
     Causes,
     all_index,
@@ -37,6 +37,8 @@ def _same_element(one: Type, other: Type) -> Causes:
 
 
 def _dynamic_sizes(type: Type, sizes: Sequence[Use]) -> Causes:
+    if type.shape is None:
+        yield "its result must be ranked"
     yield from same_count("dynamic sizes", len(sizes), (type.shape or ()).count(None))
     yield from all_index(sizes)
 
@@ -118,6 +120,8 @@ def _slice(op: Operation, fixed: int, whole: Type, part: Type) -> Causes:
     yield from _list_operands(op, SLICE_LISTS, fixed)
     yield from _same_element(part, whole)
     offsets, sizes, strides = (_static(op, name) for name in SLICE_LISTS)
+    if any(type != UNKNOWN and (type.shape is None or not op.name.startswith(type.kind)) for type in (whole, part)):
+        yield "it needs ranked types of its own dialect"
     if whole.shape is None or part.shape is None:
         return
     if not len(offsets) == len(sizes) == len(strides) == len(whole.shape):
