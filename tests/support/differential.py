@@ -10,14 +10,12 @@ from bisect import bisect_left
 from enum import Enum
 from functools import partial
 from itertools import accumulate, zip_longest
-from pathlib import Path
 from typing import NamedTuple
 
 import whycopy
 from tests.generators import programs_near
 from tests.generators.disturbances import DISTURBANCES, disturb
-from tests.support import execution
-from tests.support.execution import SEPARATOR, Run, examples, in_halves, runs
+from tests.support.execution import HARNESS, SEPARATOR, Run, examples, in_halves, runs
 
 MODES = {"as usual": "", "with copy-before-write": "copy-before-write"}
 
@@ -48,14 +46,12 @@ class Runner:
     def __init__(self, store=":memory:"):
         self._store = sqlite3.connect(store, timeout=600)
         self._store.execute("create table if not exists runs (key primary key, printed, fault)")
-        harness = Path(execution.__file__)
-        self._harness = harness.read_bytes() + harness.with_name("poisoned_heap.mlir").read_bytes()
 
     def both(self, programs):
         return list(zip(*(self._runs(programs, flag) for flag in MODES.values()), strict=True))
 
     def _runs(self, programs, flag):
-        keys = [hashlib.sha256(self._harness + f"{flag}\n{text}".encode()).digest() for text in programs]
+        keys = [hashlib.sha256(f"{HARNESS}\n{flag}\n{text}".encode()).digest() for text in programs]
         new = {key: text for key, text in zip(keys, programs, strict=True) if not self._stored(key)}
         rows = [(key, *run) for key, run in zip(new, runs(list(new.values()), flag), strict=True)]
         with self._store:

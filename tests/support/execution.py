@@ -1,5 +1,6 @@
 """Runs MLIR programs with LLVM 22, on a poisoned heap, and many to a process."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -27,10 +28,12 @@ _LOWERING = [
     "reconcile-unrealized-casts",
 ]
 _HEAP = Path(__file__).with_name("poisoned_heap.mlir").read_text()
+HARNESS = "\n".join([_BUFFERIZE, *_LOWERING, _HEAP])
+"""All but the program and LLVM itself that decides what a run prints."""
 _CRASHED, _ENDED = "\x01", "\x02"
 _SYMBOL = r'@(?:[\w$.]+|"[^"\n]*")'
 _DECLARATION = re.compile(rf"(?m)^ *llvm\.func ({_SYMBOL})\(.*(?<!\{{)$")
-_ERROR = re.compile(r"(?m)^(?:within split at <stdin>:(\d+) offset |<stdin>):\d+:\d+: error: (.*)")
+_ERROR = re.compile(r"(?m)^(?:.*?within split at <stdin>:(\d+))?.*?error: (.*)")
 
 
 class Run(NamedTuple):
@@ -49,7 +52,8 @@ def mlir_opt(text, *flags):
 
 
 def _process(command, text):
-    return subprocess.run(command, input=text, capture_output=True, text=True, timeout=600)
+    environment = os.environ | {"LLVM_DISABLE_SYMBOLIZATION": "1"}
+    return subprocess.run(command, input=text, capture_output=True, text=True, timeout=600, env=environment)
 
 
 def in_halves(function, items):
@@ -66,12 +70,13 @@ def mlir_opt_each(programs, *flags):
         crash = [Run(fault="crashes the compiler")]
         return crash if len(programs) == 1 else in_halves(lambda half: mlir_opt_each(half, *flags), programs)
     printed = [part.strip() for part in run.stdout.split("// -----\n")]
-    first_errors = {}
+    errors = {}
     for chunk, message in _ERROR.findall(run.stderr):
-        first_errors.setdefault(chunk, message)
-    errors = iter(first_errors.values())
+        errors.setdefault(chunk, message)
+    # An operation's own `loc` hides which program its error belongs to.
+    messages = iter(errors.values() if len(errors) == printed.count("") else [])
     return [
-        Run(text) if text else Run(fault=f"is rejected: {next(errors, 'no message')}")
+        Run(text) if text else Run(fault=f"is rejected: {next(messages, 'with an error at another location')}")
         for text, _ in zip(printed, programs, strict=True)
     ]
 

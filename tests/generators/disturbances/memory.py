@@ -9,8 +9,8 @@ _SHAPED = ("tensor", "memref")
 
 def back(program, random):
     """A tensor comes from a memref, which is printed later. Or a memref that the program has is read as a tensor."""
-    if (memrefs := program.definitions("memref")) and random.random() < 0.7:
-        _read_as_tensor(*random.choice(memrefs)[::2], random)
+    if (memrefs := _memrefs(program)) and random.random() < 0.7:
+        _read_as_tensor(*random.choice(memrefs), random)
         return
     _watch(*_backed(program, random), random)
 
@@ -22,8 +22,7 @@ def expose(program, random):
 
 def store(program, random):
     """The memory of a tensor, or a memref that the program has, is overwritten at a few places."""
-    memrefs = [(value, point) for value, _, point in program.definitions("memref")]
-    if memrefs and random.random() < 0.6:
+    if (memrefs := _memrefs(program)) and random.random() < 0.6:
         buffer, at = random.choice(memrefs)
     else:
         buffer, at = _backed(program, random) if random.random() < 0.7 else _exposed(program, random, stored_to=True)
@@ -63,6 +62,18 @@ def free(program, random):
         last.add(f"memref.dealloc {buffer} : {_memref(type)}")
     else:
         last.add(f"bufferization.dealloc_tensor {value} : {type}")
+
+
+def _memrefs(program):
+    """The memrefs that hold data and may be written, each with a point from which it has contents."""
+    found = []
+    for value, op, at in program.definitions("memref"):
+        if "i32" in element(program.types[value]) and not (op and "read_only" in op.custom):
+            if op and op.name == "memref.alloca":
+                first_use = next(index for index, user in enumerate(at.rest()) if value in user.uses())
+                at = Point(program, at.block, at.rest()[first_use + 1])
+            found.append((value, at))
+    return found
 
 
 def _memref(type):
