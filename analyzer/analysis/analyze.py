@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
@@ -17,6 +18,7 @@ from whycopy.diagnosis import (
     advice,
     buffers,
     conflicts,
+    failures,
     implicit,
     prices,
     soundness,
@@ -28,19 +30,26 @@ from whycopy.diagnosis import (
 from whycopy.diagnosis.allowed import AllowMarks
 from whycopy.diagnosis.available_folds import FOLD_RELATIONS, solve_with_folds, with_folds
 from whycopy.diagnosis.paths import AliasForest
+from whycopy.facts.option_facts import pass_options_of
 from whycopy.facts.places import Places
 from whycopy.facts.solver import Solver
 from whycopy.frontend.ir import Chunk
 from whycopy.frontend.parser import parse
 from whycopy.frontend.program import Program
-from whycopy.frontend.source import Source
+from whycopy.frontend.source import InputError, Source
 from whycopy.oneshot import audit
 from whycopy.oneshot.decisions import Decisions, decide
 
 # Enough text to hide an engine's start, and little enough to keep memory flat.
 _BATCH_CHARACTERS = 1 << 20
-_TRIGGERS = [footprint.TRIGGER, audit.TRIGGER, undefined_reads.TRIGGER]
-_AFTER_DECISIONS = [*footprint.RELATIONS, *buffers.RELATIONS, *implicit.RELATIONS, *yields.RELATIONS]
+_TRIGGERS = [failures.TRIGGER, footprint.TRIGGER, audit.TRIGGER, undefined_reads.TRIGGER]
+_AFTER_DECISIONS = [
+    *failures.RELATIONS,
+    *footprint.RELATIONS,
+    *buffers.RELATIONS,
+    *implicit.RELATIONS,
+    *yields.RELATIONS,
+]
 
 
 class Analysis:
@@ -54,7 +63,7 @@ class Analysis:
             Solver(self.program, options),
             [*conflicts.RELATIONS, *prices.RELATIONS, *unknown.RELATIONS, *_TRIGGERS],
         )
-        wanted = _AFTER_DECISIONS if footprint.may_cost(self.decisions) else []
+        wanted = _AFTER_DECISIONS if footprint.may_cost(self.decisions) or failures.may_fail(self.decisions) else []
         self.tables = self.decisions.solver.empty([*_AFTER_DECISIONS, *FOLD_RELATIONS])
         self.tables.update(solve_with_folds(self.decisions, wanted))
         marks = AllowMarks(self.places)
@@ -78,7 +87,7 @@ class Analysis:
         for op in dict.fromkeys(use.op for use in self.program.tensor_uses):
             source = self.places.source(op)
             bits = tuple(use.id not in out_of_place if use.value.type.kind == "tensor" else None for use in op.operands)
-            reports[source].operations.append(Decision(op.name, *source.position(op.name_start), bits))
+            reports[source].operations.append(Decision(op.written_name, *source.position(op.name_start), bits))
         for entity, finding in self.findings:
             reports[self.program.chunk_of(entity).source].findings.append(finding)
         for entity, finding in self.allowed:
@@ -105,6 +114,7 @@ def _diagnose(decisions: Decisions, tables: Tables, places: Places) -> list[tupl
         (op, replace(finding, help=advice.for_unknown_op(finding.op, finding.help)))
         for op, finding in unknown.unknown_findings(decisions, places)
     ]
+    found += failures.failure_findings(tables, places)
     found += implicit.ImplicitCopies(tables, places, costs, refusals).findings()
     found += yields.yield_findings(decisions, tables, places, costs, refusals)
     found += undefined_reads.undefined_reads(decisions, places)
@@ -116,12 +126,25 @@ def _diagnose(decisions: Decisions, tables: Tables, places: Places) -> list[tupl
 def parse_into(source: Source, report: FileReport, options: Options) -> list[Chunk]:
     with phase("parse"):
         chunks, errors = parse(source, split=options.split_input_file)
+    readable = []
+    for chunk in chunks:
+        try:
+            pass_options_of(chunk, options)
+            readable.append(chunk)
+        except InputError as error:
+            errors.append(error)
     report.problems += [Problem(error.line, error.column, error.cause) for error in errors]
-    return chunks
+    return readable
 
 
-def _has_calls(chunk: Chunk) -> bool:
-    return chunk.source.text.find("call", chunk.body.start, chunk.body.end) >= 0
+def runs_of(chunks: Sequence[Chunk], options: Options, *, whole: bool = True) -> list[list[Chunk]]:
+    """The chunks that can share a run of the rules: the dumps of a log may differ in the options of the pass."""
+    runs = defaultdict(list)
+    for chunk in chunks:
+        # Calls may take a second round, which the other chunks need not share unless the file must stay `whole`.
+        has_calls = not whole and chunk.source.text.find("call", chunk.body.start, chunk.body.end) >= 0
+        runs[pass_options_of(chunk, options), has_calls].append(chunk)
+    return list(runs.values())
 
 
 def analyze_sources(sources: Iterable[Source], options: Options) -> Iterator[FileReport]:
@@ -131,10 +154,8 @@ def analyze_sources(sources: Iterable[Source], options: Options) -> Iterator[Fil
     for batch in ([source] for source in sources) if is_alone else _batches(sources):
         reports = {source: FileReport(path=source.path) for source in batch}
         chunks = [chunk for source, report in reports.items() for chunk in parse_into(source, report, options)]
-        # Calls may take a second round, which the other chunks need not share.
-        for with_calls in (False, True):
-            if alike := [chunk for chunk in chunks if (is_alone or _has_calls(chunk)) == with_calls]:
-                Analysis(alike, options).add_to(reports)
+        for alike in runs_of(chunks, options, whole=is_alone):
+            Analysis(alike, options).add_to(reports)
         yield from reports.values()
 
 

@@ -17,7 +17,7 @@ from whycopy.facts.solver import Solver
 from whycopy.frontend.ir import Chunk
 from whycopy.frontend.program import Program
 from whycopy.frontend.source import Source
-from whycopy.oneshot.decisions import decide
+from whycopy.oneshot.decisions import FACTS, decide
 from whycopy.reports.tables import Cell, Thing, readable_rows
 
 
@@ -47,7 +47,7 @@ def evaluate(chunks: Sequence[Chunk], relations: Sequence[str], options: Options
         solver, given = analysis.decisions.solver, analysis.facts
     else:
         solver = Solver(Program(chunks), options)
-        given = decide(solver).facts if names & {"out_of_place", "proven_exempt"} else {}
+        given = decide(solver).facts if names & FACTS else {}
     return solver.program, ask(solver, relations, **given)
 
 

@@ -13,6 +13,8 @@ CODES = {
     "parallel-region": "An operand is out of place, because all threads of a loop would write one buffer.",
     "yield-not-equivalent": "A loop yields another buffer than it was given.",
     "unavoidable-conflict": "A write that has to be in place conflicts, so One-Shot rejects the function.",
+    "not-bufferizable": "The pass fails, because it cannot turn this into memrefs.",
+    "copy-before-write": "An operand is out of place, because an option of the pass skips the analysis.",
     "implicit-copy": "Bufferization copies here although every operand is in place.",
     "needless-copy": "The compiler copies or allocates where it provably need not.",
     "unsafe-in-place": "The compiler writes in place although a later read needs the old contents.",

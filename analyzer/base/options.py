@@ -1,23 +1,21 @@
 """The settings of an analysis."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
 
 from whycopy.base.assumptions import assumed_sizes
+from whycopy.base.pass_options import Heuristic, LayoutMap, PassOptions, parse_pass_options
+
+__all__ = ["EngineName", "Heuristic", "Model", "Options"]
 
 
 class Model(StrEnum):
     LLVM_24 = "llvm-24"
     LLVM_22 = "llvm-22"
+    IREE = "iree"
     PRECISE = "precise"
-
-
-class Heuristic(StrEnum):
-    BOTTOM_UP = "bottom-up"
-    TOP_DOWN = "top-down"
-    BOTTOM_UP_FROM_TERMINATORS = "bottom-up-from-terminators"
 
 
 class EngineName(StrEnum):
@@ -35,6 +33,8 @@ class Options:
     engine: EngineName | str = EngineName.AUTO
     function_boundaries: bool = True
     allow_return_allocs_from_loops: bool = False
+    one_shot_bufferize: str | None = None
+    """The pass's own option string, with the pass's own defaults."""
     split_input_file: bool = True
     distinct_arguments: bool = False
     rules: Sequence[Path | str] = ()
@@ -51,3 +51,20 @@ class Options:
         for name, choices in (("model", Model), ("heuristic", Heuristic), ("engine", EngineName)):
             if getattr(self, name) not in list(choices):
                 raise ValueError(f"{name} must be one of {', '.join(choices)}, not {getattr(self, name)!r}")
+        if self.model == Model.IREE and self.one_shot_bufferize is not None:
+            raise ValueError("the model `iree` runs the pass with IREE's own options, so it takes no option string")
+        # A mistake in the string is reported at once.
+        _ = self.pass_options
+
+    @property
+    def pass_options(self) -> PassOptions:
+        """What the pass is run with. The option string overrides the fields that it also sets."""
+        base = PassOptions(
+            heuristic=Heuristic(self.heuristic), allow_return_allocs_from_loops=self.allow_return_allocs_from_loops
+        )
+        if self.one_shot_bufferize is not None:
+            return parse_pass_options(self.one_shot_bufferize, base)
+        if self.model == Model.IREE:
+            unknown = LayoutMap.IDENTITY_IF_STATIC
+            return replace(base, allow_unknown_ops=True, check_parallel_regions=False, unknown_type_conversion=unknown)
+        return replace(base, allow_unknown_ops=True, function_boundaries=self.function_boundaries)

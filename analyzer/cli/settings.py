@@ -25,6 +25,7 @@ _TYPES: dict[str, Any] = {
     "engine": EngineName,
     "function-boundaries": bool,
     "allow-return-allocs-from-loops": bool,
+    "one-shot-bufferize": str,
     "distinct-arguments": bool,
     "split-input-file": bool,
     "rules": _Words,

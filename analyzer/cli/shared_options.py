@@ -13,6 +13,7 @@ import typer
 
 from whycopy.base.assumptions import assumed_sizes
 from whycopy.base.options import EngineName, Heuristic, Model, Options
+from whycopy.base.pass_options import with_boundaries
 from whycopy.cli import console
 from whycopy.cli.settings import find_settings, read_settings
 from whycopy.datalog.engines import select_engine, souffle_too_old
@@ -75,7 +76,14 @@ def is_on_command_line(context: typer.Context, parameter: str) -> bool:
 
 
 def _options(config: None, **fields: Any) -> Options:
-    options = Options(**fields)
+    boundaries = fields.pop("function_boundaries")
+    if boundaries and fields["one_shot_bufferize"] is not None:
+        # Beside the option string, this flag is off unless it is given.
+        fields["one_shot_bufferize"] = with_boundaries(fields["one_shot_bufferize"])
+    try:
+        options = Options(function_boundaries=boundaries is not False, **fields)
+    except ValueError as error:
+        raise typer.BadParameter(str(error), param_hint="--one-shot-bufferize") from None
     if options.engine == EngineName.SOUFFLE:
         # A missing engine is an error even where no input needs it.
         select_engine(options.engine)
@@ -99,9 +107,18 @@ _ANALYSIS: dict[str, Any] = {
     "model": Annotated[Model, typer.Option(help="The compiler to predict.")],
     "heuristic": Annotated[Heuristic, typer.Option(help="One-Shot's analysis-heuristic.")],
     "engine": Annotated[EngineName, typer.Option(help="The Datalog engine.")],
-    "function_boundaries": Annotated[bool, typer.Option(help="One-Shot's bufferize-function-boundaries.")],
+    "function_boundaries": Annotated[
+        bool | None,
+        typer.Option(
+            help="One-Shot's bufferize-function-boundaries. Default: on, unless --one-shot-bufferize is given."
+        ),
+    ],
     "allow_return_allocs_from_loops": Annotated[
         bool, typer.Option(help="A loop that yields a new buffer is a cost, not an error.")
+    ],
+    "one_shot_bufferize": Annotated[
+        str | None,
+        typer.Option(metavar='"OPTION..."', help="The pass's own option string, with the pass's own defaults."),
     ],
     "distinct_arguments": Annotated[
         bool, typer.Option(help="Assert that the memref arguments of a function never overlap.")
@@ -133,5 +150,5 @@ with_options = option_group(
     "options",
     _options,
     {name: (annotation, getattr(Options(), name)) for name, annotation in _ANALYSIS.items()}
-    | {"config": (_Config, None)},
+    | {"function_boundaries": (_ANALYSIS["function_boundaries"], None), "config": (_Config, None)},
 )

@@ -24,7 +24,9 @@ TRIGGER = "may_cost_in_place"
 
 
 def may_cost(decisions: Decisions) -> bool:
-    return bool(decisions.replay.out_of_place or decisions.tables.get(TRIGGER, True))
+    return bool(
+        decisions.replay.out_of_place or decisions.facts["copied_for_layout"] or decisions.tables.get(TRIGGER, True)
+    )
 
 
 def footprints(decisions: Decisions) -> dict[Operation, Footprint]:

@@ -13,20 +13,44 @@ CONCAT = (
     "`transform.apply_patterns.tensor.decompose_concat` and then `--eliminate-empty-tensors` do that"
 )
 PAD = "fill a tensor of the padded size, and compute the source in a `tensor.extract_slice` of it"
+DYNAMIC_BOUNDARIES = (
+    "pass the whole tensor and slice it on the other side, or give the function dynamic layouts: "
+    "`function-boundary-type-conversion=infer-layout-map` and no `bufferization.buffer_layout`"
+)
 IDENTITY_ARGUMENTS = (
     "if callers pass contiguous buffers, bufferize with `function-boundary-type-conversion=identity-layout-map`"
 )
 
-_ELEMENTWISE_DIALECTS = ("arith.", "math.")
+# The upstream pass that lowers an operation, by its name or else by its dialect.
+_LOWERINGS = {
+    "arith": "--convert-elementwise-to-linalg",
+    "math": "--convert-elementwise-to-linalg",
+    "affine.for": "--lower-affine",
+    "affine.if": "--lower-affine",
+    "affine.yield": "--lower-affine",
+    "builtin.unrealized_conversion_cast": "--reconcile-unrealized-casts",
+    "cf.switch": "--lift-cf-to-scf",
+    "quant": "--lower-quant-ops",
+    "shape": "--convert-shape-to-std",
+    "sparse_tensor": "--sparsification-and-bufferization",
+    "tosa": "--tosa-to-linalg-pipeline",
+    "tosa.const": "--tosa-to-arith",
+    **dict.fromkeys(("tosa.concat", "tosa.pad", "tosa.reshape", "tosa.slice"), "--tosa-to-tensor"),
+    **dict.fromkeys(("tosa.cond_if", "tosa.scatter", "tosa.while_loop"), "--tosa-to-scf"),
+}
 
 
 def for_unknown_op(name: str, specific: str = "") -> str:
     """A pass that lowers the operation is better than `specific`, which is better than nothing."""
-    if name.startswith(_ELEMENTWISE_DIALECTS):
-        return "run `--convert-elementwise-to-linalg` before bufferizing"
+    if lowering := _LOWERINGS.get(name) or _LOWERINGS.get(name.partition(".")[0]):
+        return f"run `{lowering}` before bufferizing"
     return (
         specific or f"lower `{name}` before bufferizing; if your compiler can bufferize it, describe it with `--rules`"
     )
+
+
+def for_filtered_op(name: str) -> str:
+    return f"add `{name.partition('.')[0]}` to `dialect-filter`"
 
 
 def for_next_iteration(definition: Value) -> str:

@@ -14,9 +14,9 @@ from whycopy.frontend.facts.calls import callees
 from whycopy.frontend.ir import Block, Operation, Region, Use, Value
 from whycopy.oneshot.decisions import Decisions
 from whycopy.oneshot.hazards import Hazard, owner
-from whycopy.oneshot.replay import Conflict
+from whycopy.oneshot.replay import UNANALYZED, Conflict
 
-RELATIONS = ["own_read_group"]
+RELATIONS = ["own_read_group", "filtered"]
 
 _READ_ONLY = {
     "arith.constant": (
@@ -28,6 +28,11 @@ _READ_ONLY = {
         "is a global",
         "write into a tensor that is no longer needed, or pass the global in as an argument",
     ),
+}
+_ANALYZE = {
+    "copy-before-write": "drop that option, and One-Shot copies only where it finds a conflict",
+    "no-analysis-func-filter": "take this function off that list, and One-Shot copies only where it finds a conflict",
+    "dialect-filter": "add `func` to that list, or drop `bufferize-function-boundaries`",
 }
 _NEVER_COPIED = {
     "no-model": "at an operation that it has no model for",
@@ -64,6 +69,8 @@ class Conflicts:
             group = read if read in own_groups else self._program.use(read).value.id
             self._group_reads.setdefault(group, []).append(read)
         self._parallel = {row.write: (row.origin, row.region) for row in decisions.tables.parallel_write}
+        self._skipped_by = {row.use: row.option for row in decisions.tables.copied_unanalyzed}
+        self._filtered = {row.name for row in decisions.tables.filtered}
         self._reading_blocks: dict[tuple[int, int], dict[Block | None, Use]] = {}
 
     def out_of_place(self, conflict: Conflict) -> Finding:
@@ -74,6 +81,7 @@ class Conflicts:
             story.notes.append(f"One-Shot inserts nothing {_NEVER_COPIED[self._costs.never_copied[use.id]]}")
         else:
             subject = "this write needs" if use is write else f"this write makes `{use.op.name}` need"
+            subject = subject if write.id in self._decisions.replay.writes else f"`{use.op.name}` needs"
             message = f"{subject} {price(cost)} because {story.because}"
             if not cost.copies:
                 story.notes.append(f"nothing is copied: {_NO_COPY[self._costs.allocation_only[use.id]]}")
@@ -96,7 +104,10 @@ class Conflicts:
 
     def _finding(self, conflict: Conflict, story: _Story, message: str) -> Finding:
         write = self._program.use(conflict.write)
-        if write.id in self._costs.unknown_uses:
+        if write.op.name in self._filtered:
+            story.notes.append(f"the pass's options hide `{write.op.name}` from it, so it counts as a write")
+            story.help = advice.for_filtered_op(write.op.name)
+        elif write.id in self._costs.unknown_uses:
             story.notes.append(f"`{write.op.name}` has no bufferization model, so it counts as a write")
             story.help = advice.for_unknown_op(write.op.name)
         elif write.op.name in ("scf.for", "scf.forall", "scf.while"):
@@ -137,6 +148,9 @@ class Conflicts:
         return hops
 
     def _story(self, conflict: Conflict) -> _Story:
+        if conflict.code == UNANALYZED:
+            option, value = self._skipped_by[conflict.use], self._program.value(conflict.write_side)
+            return _Story(f"`{option}` skips the analysis", value, [], "never in place", help=_ANALYZE[option])
         if conflict.hazard is not None:
             return self._read_after_write(conflict.hazard, self._program.use(conflict.write))
         return self._not_writable(conflict) if conflict.code == "not-writable" else self._parallel_region(conflict)
@@ -147,7 +161,9 @@ class Conflicts:
         name = op.name if op else ""
         if name in _READ_ONLY:
             reason, remedy = _READ_ONLY[name]
-        elif name.startswith("func.") and not self._decisions.solver.options.function_boundaries:
+        elif name in self._filtered:
+            reason, remedy = f"belongs to `{name}`, which `dialect-filter` hides", advice.for_filtered_op(name)
+        elif name.startswith("func.") and not self._decisions.solver.pass_options.function_boundaries:
             reason, remedy = (
                 "comes from a function argument or a call, and function boundaries are not bufferized",
                 "bufferize with `bufferize-function-boundaries`",

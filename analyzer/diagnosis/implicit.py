@@ -19,7 +19,7 @@ RELATIONS = [
     "allocated_result",
     "first_value_in_buffer",
     "overwrites_destination",
-    "argument_layout",
+    "copied_for_layout",
 ]
 
 _MOST_PARTS = 4
@@ -33,7 +33,7 @@ class ImplicitCopies:
         self._starts = {row.use: program.value(row.first) for row in tables.copied_from}
         self._builders = {row.op for row in tables.allocated_result}
         self._whole = {row.op for row in tables.overwrites_destination}
-        self._argument_layouts = {row.value for row in tables.argument_layout}
+        self._layout_reasons = {row.use: row.why for row in tables.copied_for_layout}
         self._displaced = {
             row.value: conflicts[row.site] for row in tables.first_value_in_buffer if row.site in conflicts
         }
@@ -49,7 +49,10 @@ class ImplicitCopies:
             elif row.why == "implicit":
                 copied[use.op].append(use)
         for op, uses in copied.items():
-            yield uses[0].id, self._into_result(op, uses) if op.id in self._builders else self._insertion(uses[0])
+            if op.id in self._builders:
+                yield uses[0].id, self._into_result(op, uses)
+            else:
+                yield uses[0].id, self._insertion(uses[0]) if len(op.operands) > 1 else self._into_global(uses[0])
 
     def _finding(
         self, op: Operation, message: str, labels: list[Label], cost: Cost, cause: Cause, help: str
@@ -109,20 +112,38 @@ class ImplicitCopies:
         if op.name == "tensor.concat" and describe(parts[0].value) == "a function argument":
             remedy = advice.for_growing_argument(parts[0])
         message = f"`{op.name}` always copies {what}{size and f' ({size})'} into a new buffer"
-        return self._finding(op, message, labels, cost, self._cause(result), remedy)
+        finding = self._finding(op, message, labels, cost, self._cause(result), remedy)
+        if op.name == "tensor.pad" and "nofold" in op.attributes:
+            return replace(finding, severity="note", notes=("`nofold` asks for this copy",), help="")
+        return finding
+
+    def _into_global(self, use: Use) -> Finding:
+        cost = self._costs.of_buffer(use.value, use.op, allocations=0, copies=1)
+        labels = [self._places.label("operand", use, "copied into the global's buffer")]
+        message = f"`{use.op.name}` needs {price(cost)} because a global has a buffer of its own"
+        remedy = "pass the state in and out of the function as a tensor, which can be updated in place"
+        return self._finding(use.op, message, labels, cost, self._cause(use.value), remedy)
 
     def _relayout(self, use: Use) -> Finding:
         op = use.op
         cost = self._costs.of_buffer(use.value, op, allocations=1, copies=1)
-        if use.value.id in self._argument_layouts:
+        why, into = self._layout_reasons[use.id], "a contiguous buffer"
+        if why == "memory-space":
+            because, into = f"`{use.name}` is in another memory space", "a buffer in the other memory space"
+            remedy = "allocate it in that memory space, with `bufferization.alloc_tensor() {memory_space = ...}`"
+        elif op.name in ("func.call", "func.return"):
+            because = f"`{use.name}` does not have the offset and strides that the function's type states"
+            remedy = advice.DYNAMIC_BOUNDARIES
+        elif why == "argument-layout":
             because = f"`{use.name}` has the dynamic strides of a function argument"
             remedy = advice.IDENTITY_ARGUMENTS
         else:
             because = f"`{use.name}` is not known to be contiguous"
             remedy = "reshape the whole tensor and then slice it, or let the consumer take the shape as it is"
-        if op.results and op.results[0].type.kind == "memref":
+        if op.name.startswith("bufferization.") and why != "memory-space":
+            because = because if why == "argument-layout" else f"`{use.name}` may not have this memref's layout"
             remedy = "give the memref type a dynamic layout, such as `strided<[?], offset: ?>`"
-        labels = [self._places.label("operand", use, "copied into a contiguous buffer")]
+        labels = [self._places.label("operand", use, f"copied into {into}")]
         message = f"`{op.name}` needs {price(cost)} because {because}"
         return self._finding(op, message, labels, cost, self._cause(use.value), remedy)
 

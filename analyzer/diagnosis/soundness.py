@@ -52,7 +52,7 @@ def soundness_findings(
     decisions: Decisions, audit: Audit, places: Places, costs: Costs, refusals: dict[int, Finding]
 ) -> Iterator[tuple[int, Finding]]:
     """Each with the id of its operand. `refusals` has the finding of each out-of-place operand."""
-    model = str(decisions.solver.options.model).replace("llvm-", "LLVM ")
+    model = str(decisions.solver.options.model).replace("llvm-", "LLVM ").replace("iree", "IREE")
     unsafe: dict[int, Finding] = {}
     if audit.unsafe:
         miscompiles = _Miscompiles(audit.precise, places, costs, AliasForest(audit.precise))

@@ -28,19 +28,6 @@ _MISFITS = {
 }
 _QUOTABLE = re.compile(r"[A-Za-z0-9_.$-]{1,200}")
 
-_REJECTIONS = {
-    "to-tensor-without-restrict": (
-        "unavoidable-conflict",
-        "without `restrict`, this tensor may alias any other, so One-Shot rejects the function",
-        "add `restrict` if no other tensor is made from the same buffer",
-    ),
-    "several-yields": (
-        "unknown-op",
-        "One-Shot has no model for an `scf.execute_region` with several yields, and rejects the function",
-        "branch to one block that yields",
-    ),
-}
-
 
 def unknown_findings(decisions: Decisions, places: Places) -> Iterator[tuple[int, Finding]]:
     first_of_name: dict[tuple[int, str], Cause] = {}
@@ -60,9 +47,10 @@ def unknown_findings(decisions: Decisions, places: Places) -> Iterator[tuple[int
         message = f"no bufferization model is known for `{op.name}`"
         details = {"labels": (label,), "cause": cause, "notes": tuple(notes), "help": rule and _ADVICE + rule}
         yield op_id, places.finding("unknown-op", "note", op, message, **details)
-    for row in decisions.tables.rejected:
-        op, (code, message, advice) = decisions.program.operation(row.op), _REJECTIONS[row.why]
-        yield op.id, places.finding(code, "error", op, message, labels=(places.label("op", op, ""),), help=advice)
+    for op in (decisions.program.operation(row.op) for row in decisions.tables.rejected if row.why != "several-yields"):
+        message = "without `restrict`, this tensor may alias any other, so One-Shot rejects the function"
+        advice, labels = "add `restrict` if no other tensor is made from the same buffer", (places.label("op", op, ""),)
+        yield op.id, places.finding("unavoidable-conflict", "error", op, message, labels=labels, help=advice)
 
 
 def suggested_rule(finding: Finding) -> str:

@@ -20,7 +20,7 @@ def yield_findings(
     decisions: Decisions, tables: Tables, places: Places, costs: Costs, conflicts: dict[int, Finding]
 ) -> Iterator[tuple[int, Finding]]:
     """Each with the id of the yielded operand. `conflicts` has the finding of each out-of-place operand."""
-    program, allowed = decisions.program, decisions.solver.options.allow_return_allocs_from_loops
+    program, allowed = decisions.program, decisions.solver.pass_options.allow_return_allocs_from_loops
     arguments = {row.yield_: program.value(row.argument) for row in tables.iter_arg}
     copied = {row.yield_ for row in tables.copied_yield}
     copied_at = {row.blamed: row.yield_ for row in tables.while_copy_site}

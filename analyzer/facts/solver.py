@@ -13,6 +13,7 @@ from whycopy.datalog.rules import Rules
 from whycopy.datalog.tables import Tables
 from whycopy.datalog.vocabulary import rule_set
 from whycopy.facts import LOWERINGS, lower, roles
+from whycopy.facts.option_facts import common_pass_options, option_facts
 from whycopy.frontend.program import Program
 
 
@@ -22,13 +23,19 @@ class Solver:
         self.options = options
         self.rules = rules or rule_set(options)
         self._engine = select_engine(options.engine)
-        self._facts: dict[str, Table] = {
-            "model": [(str(options.model),)],
-            "function_boundaries": [()] if options.function_boundaries else [],
-            "distinct_arguments": [()] if options.distinct_arguments else [],
-        }
+        self.pass_options = common_pass_options(program, options)
+        self._facts = option_facts(program, options, self.pass_options)
+        self._overrides: dict[str, Table] = {}
         if any(self.rules.relations[name].clauses for name in roles.DESCRIBED_BY):
             program.derived(roles.Roles).learn(self.solve(roles.RELATIONS))
+
+    def unfiltered(self) -> Solver:
+        """A solver in which operations keep their models, whatever `dialect-filter` hides from the pass."""
+        if not self.pass_options.dialect_filter:
+            return self
+        widened = copy(self)
+        widened._overrides = {"dialect_filter": []}
+        return widened
 
     def without(self, files: Collection[str]) -> Solver:
         """A solver over the same facts that leaves out the rules in these files."""
@@ -42,7 +49,7 @@ class Solver:
             if relation.name in LOWERINGS and relation.name not in self._facts:
                 with phase("facts"):
                     self._facts[relation.name] = lower(self.program, relation.name)
-        facts = self._facts | {name: list(rows) for name, rows in given.items()}
+        facts = self._facts | self._overrides | {name: list(rows) for name, rows in given.items()}
         with phase("engine"):
             solved = self._engine.solve(self.rules, facts, outputs) if outputs else {}
             return Tables(self.rules, {name: sorted(rows) for name, rows in solved.items()})

@@ -60,7 +60,7 @@ class _Functions:
         for op, found in draft.footprints.items():
             parts[self.around(op.id)].append(Weight(found.copied_bytes, found.copies, found.allocations))
         errors = [conflict.use for conflict in draft.decisions.replay.unavoidable]
-        if not draft.job.options.allow_return_allocs_from_loops:
+        if not draft.solver.pass_options.allow_return_allocs_from_loops:
             errors += [use for use, _ in draft.tables["yield_not_equivalent"]]
         for use in errors:
             parts[self.around(use)].append(Weight(errors=1))

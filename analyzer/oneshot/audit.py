@@ -83,7 +83,7 @@ def audit(decisions: Decisions, also: Sequence[str] = ()) -> Audit | None:
         classes = precise.replay
         result.needless = [
             use.id
-            for use in map(program.use, refused)
+            for use in (program.use(id) for id, conflict in refused.items() if conflict.code != replay.UNANALYZED)
             if not (classes.may_hide_conflict(use) or classes.put_in_place(use))
         ]
     return result

@@ -5,15 +5,19 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
-from whycopy.base.options import Heuristic, Model
+from whycopy.base.options import Model
 from whycopy.base.timings import phase
 from whycopy.datalog.engines import Table
 from whycopy.datalog.tables import Tables
 from whycopy.facts.solver import Solver
 from whycopy.frontend.facts.calls import callees
 from whycopy.frontend.program import Program
-from whycopy.oneshot import order, overlaps, replay
+from whycopy.oneshot import buffer_types, order, overlaps, replay
+
+FACTS = {"out_of_place", "proven_exempt", "unavoidable_conflict", "copied_for_layout", "buffer_type_failure"}
+"""The relations that the decisions give to later runs of the rules."""
 
 
 @dataclass
@@ -27,9 +31,20 @@ class Decisions:
     def program(self) -> Program:
         return self.solver.program
 
-    @property
+    @cached_property
     def facts(self) -> dict[str, Table]:
-        return {"out_of_place": [(use,) for use in self.replay.out_of_place], "proven_exempt": self.apart}
+        """The rows of `FACTS`."""
+        decided: dict[str, Table] = {
+            "out_of_place": [(use,) for use in self.replay.out_of_place],
+            "proven_exempt": self.apart,
+            "unavoidable_conflict": [(conflict.use,) for conflict in self.replay.unavoidable],
+        }
+
+        def copied_yields() -> set[int]:
+            return {row.yield_ for row in self.solver.solve(["copied_yield"], **decided).copied_yield}
+
+        types = buffer_types.BufferTypes(self.solver, self.tables, self.replay.out_of_place, copied_yields)
+        return decided | types.facts()
 
     def solve(self, outputs: Sequence[str], **given: Table) -> Tables:
         """Relations that depend on the decisions."""
@@ -52,10 +67,14 @@ def _decide(solver: Solver, also: Sequence[str], apart: Table) -> Decisions:
     place, and each further round assumes the outcome of the last. Every round settles at least one more level of the
     call graph, and in practice two settle all.
     """
-    program, heuristic = solver.program, Heuristic(solver.options.heuristic)
-    wanted = list(dict.fromkeys([*replay.RELATIONS, *order.RELATIONS.get(heuristic, ()), *also]))
+    program, heuristic = solver.program, solver.pass_options.heuristic
+    wanted = list(
+        dict.fromkeys([*replay.RELATIONS, *buffer_types.RELATIONS, *order.RELATIONS.get(heuristic, ()), *also])
+    )
     called = (
-        {callee for _, callee in program.derived(callees).values()} if solver.options.function_boundaries else set()
+        {callee for _, callee in program.derived(callees).values()}
+        if solver.pass_options.function_boundaries
+        else set()
     )
     assumed: set[int] = set()
     while True:

@@ -20,6 +20,7 @@ from whycopy.oneshot.hazards import Hazard, HazardSet, hazards_by_owner
 
 RELATIONS = [
     "aliases",
+    "copied_unanalyzed",
     "exempt",
     "forced",
     "hazard",
@@ -27,9 +28,12 @@ RELATIONS = [
     "parallel_write",
     "read_only",
     "results_may_alias",
+    "unanalyzed_use",
     "unknown_use",
     "writes",
 ]
+UNANALYZED = "copy-before-write"
+"""The code of an operand that is out of place without a conflict, because an option skips the analysis."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -158,16 +162,19 @@ class AliasClasses:
 class Replay(AliasClasses):
     def __init__(self, program: Program, tables: Tables, order: Iterable[Use]) -> None:
         super().__init__(program, tables)
-        self.unavoidable = self._impose(program, {row.use for row in tables.unknown_use})
+        unanalyzed = {row.use for row in tables.unanalyzed_use}
+        self.unavoidable = self._impose(program, {row.use for row in tables.unknown_use}, unanalyzed)
         """The conflicts that make One-Shot reject a function before it decides anything."""
-        decided = (self.put_in_place(use) for use in order if use.id not in self.forced)
+        decided = (self.put_in_place(use) for use in order if use.id not in self.forced and use.id not in unanalyzed)
         self.out_of_place = {conflict.use: conflict for conflict in decided if conflict}
+        for use in (program.use(row.use) for row in tables.copied_unanalyzed):
+            self.out_of_place[use.id] = Conflict(use.id, UNANALYZED, use.id, use.value.id, use.id, use.value.id)
 
-    def _impose(self, program: Program, unknown: set[int]) -> list[Conflict]:
-        found = [self.put_in_place(program.use(use), regardless=True) for use in sorted(self.forced)]
+    def _impose(self, program: Program, unknown: set[int], unanalyzed: set[int]) -> list[Conflict]:
+        found = [self.put_in_place(program.use(use), regardless=True) for use in sorted(self.forced - unanalyzed)]
         # One-Shot's first check pretends that each operand is in place, even one that it could copy.
         if not self.forced.isdisjoint(self.writes):
-            for use in map(program.use, sorted(self.aliases.keys() - self.forced - unknown)):
+            for use in map(program.use, sorted(self.aliases.keys() - self.forced - unknown - unanalyzed)):
                 found.append(_first_conflict(use.id, self._sides(use, with_write=False), read_only=False))
         return list({conflict.write: conflict for conflict in reversed(found) if conflict}.values())[::-1]
 

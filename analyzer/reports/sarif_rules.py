@@ -25,6 +25,10 @@ _BACKGROUND_AND_HELP = {
         "The pass cannot resolve the conflict with a copy, and fails.",
         "Remove the later read, or keep the old contents with `bufferization.alloc_tensor() copy(...)`.",
     ),
+    "copy-before-write": (
+        "Without its analysis, the pass gives every write a new buffer.",
+        "Drop the option that the message names, so that the pass copies only where there is a conflict.",
+    ),
     "implicit-copy": (
         "Pads, concatenations and insertions copy their operands, as do reshapes of buffers that are not contiguous.",
         "Compute the operand in the slice where it ends up.",

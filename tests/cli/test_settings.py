@@ -50,7 +50,7 @@ def test_an_excluded_file_can_still_be_folded_to_standard_output(here):
     ("content", "cause"),
     [
         ('modle = "precise"', "there is no setting `modle`; did you mean `model`?"),
-        ('model = "llvm-23"', "`model` cannot be 'llvm-23': it is one of llvm-24, llvm-22, precise"),
+        ('model = "llvm-23"', "`model` cannot be 'llvm-23': it is one of llvm-24, llvm-22, iree, precise"),
         ('jobs = "2"', "`jobs` cannot be '2': Expected `int`, got `str`"),
         ('scheduler = "localhost"', "there is no setting `scheduler`"),
         ("\nmodel = precise", "Invalid value (at line 2, column 9)"),

@@ -17,6 +17,10 @@ NOT_FROM_THE_TEXT = {
     "out_of_place",
     "asked",
     "asked_by_user",
+    "iree_ops",
+    "pass_option",
+    "dialect_filter",
+    "no_analysis_function",
 }
 
 

@@ -2,6 +2,9 @@ def test_llvm_24_has_the_newer_behaviours(solve):
     assert solve.facts("model_has", model=[("llvm-24",)]) == {
         "relaxed-happens-before",
         "disjoint-subsets",
+        "checked-identity-casts",
+        "converts-repeated-edges",
+        "permuted-elementwise",
         "switch-yields-alias",
         "pack-model",
         "exact-transfers",
