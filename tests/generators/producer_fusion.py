@@ -203,10 +203,53 @@ def _windowed(random):
 }}"""
 
 
+def _indirect(random):
+    """A producer that the loop sees through a reshape, or under an inner loop that takes each tile more than once."""
+    whole, flat, row = "tensor<4x6xi32>", "tensor<24xi32>", "tensor<1x6xi32>"
+    kind = random.choice(["fill", "add", "index", "reversed"])
+    lines = [f"%e = tensor.empty() : {whole}", *producer(kind, "%p", "%a", "%e", whole)]
+    if random.random() < 0.5:
+        size = random.choice([6, 6, 12, 3, 4])
+        part, box = f"tensor<{size}xi32>", f"[%at] [{size}] [1]"
+        lines += [
+            f"%flat = tensor.collapse_shape %p [[0, 1]] : {whole} into {flat}",
+            f"%out = tensor.splat %seven : {flat}",
+            f"%done = scf.for %at = %c0 to %c24 step %c{size} iter_args(%t = %out) -> ({flat}) {{",
+            f"  %tile = tensor.extract_slice %flat{box} : {flat} to {part}",
+            f"  %slot = tensor.extract_slice %t{box} : {flat} to {part}",
+            f"  %sum = linalg.add ins(%tile, %tile : {part}, {part}) outs(%slot : {part}) -> {part}",
+            f"  %next = tensor.insert_slice %sum into %t{box} : {part} into {flat}",
+            f"  scf.yield %next : {flat}",
+            "}",
+            f"%r = tensor.expand_shape %done [[0, 1]] output_shape [4, 6] : {flat} into {whole}",
+        ]
+    else:
+        start, read = random.choice([("%p", "%a"), ("%p", "%a"), ("%a", "%p")])
+        turns, taken = random.choice([0, 1, 3, 4]), random.choice(["%at", "%turn"])
+        lines += [
+            f"%r = scf.for %at = %c0 to %c4 step %c1 iter_args(%t = {start}) -> ({whole}) {{",
+            f"  %band = scf.for %turn = %c0 to %c{turns} step %c1 iter_args(%u = %t) -> ({whole}) {{",
+            f"    %tile = tensor.extract_slice {read}[{taken}, 0] [1, 6] [1, 1] : {whole} to {row}",
+            f"    %slot = tensor.extract_slice %u[%at, 0] [1, 6] [1, 1] : {whole} to {row}",
+            f"    %sum = linalg.add ins(%tile, %slot : {row}, {row}) outs(%slot : {row}) -> {row}",
+            f"    %next = tensor.insert_slice %sum into %u[%at, 0] [1, 6] [1, 1] : {row} into {whole}",
+            f"    scf.yield %next : {whole}",
+            "  }",
+            f"  scf.yield %band : {whole}",
+            "}",
+        ]
+    for name in ["%r", *["%p"] * (random.random() < 0.3)]:
+        read = f"vector.transfer_read {name}[%c0, %c0], %seven {{in_bounds = [true, true]}}"
+        lines += [f"{name}_all = {read} : {whole}, vector<4x6xi32>", f"vector.print {name}_all : vector<4x6xi32>"]
+    constants = [f"%c{number} = arith.constant {number} : index" for number in (0, 1, 3, 4, 6, 12, 24)]
+    constants += ["%seven = arith.constant 7 : i32", f"%a = arith.constant dense<{constant((4, 6), 1)}> : {whole}"]
+    return "\n  ".join(["func.func @main() {", *constants, *lines, "return"]) + "\n}"
+
+
 @endless
 def programs(random):
-    if random.random() < 0.2:
-        return _windowed(random)
+    if family := random.choice([None, None, None, _windowed, _indirect]):
+        return family(random)
     whole, lines = kernels(random)
     shapes = {"tall": (4, 2), "wide": (2, 6), "turned": (6, 4), "row": (6,), "cube": (4, 2, 6), "long": (2, 13)}
     shapes = dict.fromkeys("abcd", (4, 6)) | {

@@ -6,12 +6,26 @@ from tests.generators.statements import ROW, SIZES, TILE, Body
 BOXES = ["[0] [4] [1]", "[3] [4] [1]", "[%c2] [4] [1]", "[1] [4] [2]"]
 
 
+def _arms(body, type, source):
+    source, result = source or body.any(type), body.define(f"scf.if %flag -> ({type}) {{")
+    first = body.generic(source, body.blank(type), type, keep=False)
+    body.lines.append(f"scf.yield {first} : {type}\n  }} else {{")
+    second = body.pick([source, None, None]) or body.fill(body.blank(type), type, keep=False)
+    body.lines.append(f"scf.yield {second} : {type}\n  }}")
+    body.tensors[type].append(result)
+    return result
+
+
 def _compute(body, type, source=None):
-    kind = body.pick(["fill", "generic", "generic", "generic", "loop", "over", "vector"])
+    kind = body.pick(["fill", "generic", "generic", "generic", "loop", "over", "vector", "arms", "reshaped"])
     if kind == "fill":
         made = body.fill(body.blank(type), type)
     elif kind == "loop":
         made = body.tiled_fill(body.blank(type), type, SIZES[type])
+    elif kind == "arms":
+        made = _arms(body, type, source)
+    elif kind == "reshaped":
+        made = body.reshaped_fill(type)
     elif kind == "vector":
         vector = f"vector<{SIZES[type]}xi32>"
         copies = body.define(f"vector.broadcast {body.pick(body.scalars)} : i32 to {vector}")

@@ -56,6 +56,13 @@ class Body:
   }}"""
         return self.define(text, type)
 
+    def reshaped_fill(self, type):
+        """Fills two rows, changes one element, and flattens them."""
+        rows = f"tensor<2x{SIZES[type] // 2}xi32>"
+        filled = self.fill(self.define(f"tensor.empty() : {rows}"), rows, keep=False)
+        changed = self.define(f"tensor.insert %x into {filled}[%c1, %c0] : {rows}")
+        return self.define(f"tensor.collapse_shape {changed} [[0, 1]] : {rows} into {type}", type)
+
     def insert(self, destination, type, keep=True):
         text = f"tensor.insert {self.pick(self.scalars)} into {destination}[%c{self.pick([0, 1, 2])}] : {type}"
         return self.define(text, type if keep else None)
