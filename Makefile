@@ -9,7 +9,7 @@ SOURCES := $(shell find analyzer frontend rules -type f -not -path '*/__pycache_
 INSTALLED := $(VENV)/installed-$(SOURCES)
 INSTALL := PYTHONWARNINGS=ignore $(BIN)/pip install --quiet --config-settings editable_mode=strict
 
-.PHONY: setup peer demo sarif-schema docs test lint oracle differential fuzz bench clean
+.PHONY: setup floors peer demo sarif-schema docs test lint oracle differential fuzz bench clean
 
 setup: $(VENV)/row-types
 
@@ -56,6 +56,16 @@ lint: setup
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache --no-logo
 	$(BIN)/python -m tests.support.rule_layers
+
+# The oldest release of each dependency that pyproject.toml allows, with the oldest Python if $(PYTHON) is that.
+FLOORS := $(VENV)/floors
+FLOOR_TESTS ?= tests/test_first_release.py tests/arithmetic tests/batch tests/cli tests/datalog tests/rules
+floors:
+	$(PYTHON) -m venv --clear $(FLOORS)
+	sed -nE 's/^ +"([a-z-]+)(\[.*\])?>=([0-9.]+).*/\1==\3/p' pyproject.toml > $(FLOORS)/constraints.txt
+	$(FLOORS)/bin/pip install --quiet --constraint $(FLOORS)/constraints.txt '.[dask]' hypothesis pytest
+	rm -rf build/lib build/bdist.*
+	$(FLOORS)/bin/pytest $(FLOOR_TESTS)
 
 # These take minutes. docs/development.md says which compilers each needs.
 oracle fuzz: setup

@@ -34,7 +34,8 @@ class BaselineError(Exception):
 class _Cost(msgspec.Struct, forbid_unknown_fields=True):
     allocations: _Amount
     copies: _Amount
-    copied_bytes: _Amount
+    allocated_bytes: _Amount | None
+    copied_bytes: _Amount | None
     runs: _Amount
     dynamic_loops: _Amount
 

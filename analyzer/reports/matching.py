@@ -15,21 +15,23 @@ _MILDEST_FIRST: tuple[str, ...] = get_args(Severity)[::-1]
 
 
 class Weight(NamedTuple):
-    """How bad a finding is. The size of its buffer is not here, as the buffer's type is part of its identity."""
+    """How bad a finding is."""
 
     severity: Severity
     allocations: int = 0
-    """In one run, as are the copies and their bytes."""
+    """In one run, as are the copies and the bytes."""
     copies: int = 0
-    copied_bytes: int = 0
+    allocated_bytes: int | None = 0
+    """None if that is not static, which counts as more than any number."""
+    copied_bytes: int | None = 0
     runs: int = 1
     """The product of the static trip counts around it."""
     dynamic_loops: int = 0
     """How many loops around it have no static trip count."""
 
     @property
-    def measures(self) -> tuple[int, ...]:
-        return (_MILDEST_FIRST.index(self.severity), *self[1:])
+    def measures(self) -> tuple[float, ...]:
+        return (_MILDEST_FIRST.index(self.severity), *(math.inf if each is None else each for each in self[1:]))
 
     def exceeds(self, other: Weight) -> bool:
         """It is graver, or costlier by any one measure."""
@@ -61,13 +63,12 @@ def record(source: Source, finding: Finding) -> Record:
 def weight(finding: Finding) -> Weight:
     if (cost := finding.cost) is None:
         return Weight(finding.severity)
-    once = cost.copies * (cost.bytes or 0) if cost.part_bytes is None else cost.part_bytes
+    allocated = cost.allocations and cost.bytes and cost.allocations * cost.bytes
     trips = [loop.trips for loop in cost.loops if loop.trips is not None]
-    if cost.runs is None:
-        runs, dynamic_loops = math.prod(trips), max(len(cost.loops) - len(trips), 1)
-    else:
-        runs, dynamic_loops = cost.runs, 0
-    return Weight(finding.severity, cost.allocations, cost.copies, once, runs, dynamic_loops)
+    # From the loops' own bounds, since `runs` may rest on sizes that the user assumes.
+    dynamic_loops = max(len(cost.loops) - len(trips), int(cost.runs is None))
+    copied = cost.copies and cost.bytes_per_run
+    return Weight(finding.severity, cost.allocations, cost.copies, allocated, copied, math.prod(trips), dynamic_loops)
 
 
 def match(earlier: Sequence[Record], later: Sequence[Record]) -> Matching:

@@ -99,3 +99,27 @@ def test_a_cluster_that_cannot_serve_says_why(cluster, monkeypatch):
     monkeypatch.setattr(executors, "_SECONDS_TO_CONNECT", 0.5)
     with pytest.raises(BatchError, match="cannot reach a Dask scheduler"):
         analyze()
+
+
+def test_the_loss_of_the_last_worker_is_an_error(here, cluster, trapped_engine):
+    worker = cluster.add_worker("--no-nanny")
+    write_files(here, {"hang.mlir": MARKED.format("hang")})
+    command = [*COMMAND, "analyze", ".", "--engine", "souffle", "--scheduler", cluster.address, "--timeout", "10"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as client:
+        try:
+            assert eventually(trapped_engine.trapped)
+            worker.kill()
+            complaint = client.communicate(timeout=60)[1]
+        finally:
+            client.kill()
+    assert (client.returncode, "has lost its last worker" in complaint) == (2, True)
+
+
+def test_a_cluster_of_another_version_is_an_error(here, cluster):
+    cluster.add_worker()
+    program = (
+        "import distributed, runpy; distributed.__version__ = '2099.1.0'; runpy.run_module('whycopy', {}, '__main__')"
+    )
+    command = ["analyze", FIXTURES / "stale-read.mlir", "--scheduler", cluster.address]
+    done = subprocess.run([sys.executable, "-c", program, *command], capture_output=True, text=True)
+    assert (done.returncode, done.stderr.count("\n"), "distributed 2099.1.0" in done.stderr) == (2, 1, True)

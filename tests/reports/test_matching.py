@@ -11,7 +11,10 @@ def copy(context="here", function="f", severity="warning", **measures):
 
 @pytest.mark.parametrize(
     "change",
-    [{"severity": "error"}, {"runs": 2}, {"dynamic_loops": 1}, {"copies": 2}, {"allocations": 2}, {"copied_bytes": 17}],
+    [
+        *({"severity": "error"}, {"runs": 2}, {"dynamic_loops": 1}, {"copies": 2}, {"allocations": 2}),
+        *({"copied_bytes": 17}, {"copied_bytes": None}, {"allocated_bytes": 1}),
+    ],
     ids=str,
 )
 @pytest.mark.parametrize("context", ["here", "moved"])
