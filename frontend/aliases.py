@@ -2,7 +2,9 @@
 
 import re
 
+from whycopy.frontend.ir import Attribute
 from whycopy.frontend.source import InputError, Source
+from whycopy.frontend.types import Type
 
 _REFERENCE = re.compile(r'"(?:[^"\\]++|\\.)*+"|//[^\n]*+|([#!][\w$-]++)(?![.<])')
 _DIALECT_BODY = re.compile(r"[#!][\w$.]++<")
@@ -18,6 +20,10 @@ class Aliases:
         self._room = 1 << 24
         self._expanded: dict[str, str] = {}
         self.definitions: dict[str, str] = {}
+        self.types: dict[str, Type] = {}
+        """What each token that has been read as a type stands for under these aliases."""
+        self.dictionaries: dict[str, dict[str, Attribute]] = {}
+        """The same for the text of each attribute dictionary."""
 
     def define(self, name: str, start: int, end: int) -> None:
         # Locations are many, refer to each other, and are looked up only for a finding.

@@ -40,7 +40,8 @@ def optional_integers(op: Operation, name: str) -> tuple[int, ...] | None:
 
 def integers(op: Operation, name: str) -> tuple[int, ...]:
     """A list that the operation must have. The parser takes one that `lacks_a_list` for an unknown operation."""
-    return optional_integers(op, name) or ()
+    value = op.attributes.get(name, ())
+    return (literals.integers(value) or ()) if isinstance(value, str) else value
 
 
 def lacks_a_list(op: Operation) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from whycopy.frontend import literals
 from whycopy.frontend.aliases import Aliases
@@ -19,6 +19,7 @@ _KINDS = {
     "NUMBER": "a number",
     "WORD": "a keyword",
 }
+_LONGEST_REPEATED = 1024
 _TYPE_PREFIXES = ("tensor", "memref", "vector", "complex", "tuple", "!")
 
 
@@ -52,7 +53,10 @@ class Cursor:
         return self.items[self.index - 1]
 
     def peek(self, ahead: int) -> Item:
-        return self.items[min(self.index + ahead, len(self.items) - 1)]
+        try:
+            return self.items[self.index + ahead]
+        except IndexError:
+            return self.items[-1]
 
     def take(self) -> Item:
         item = self.next
@@ -71,14 +75,20 @@ class Cursor:
 
     def expect(self, text: str) -> Item:
         """Take a keyword, a mark, or the group that the bracket `text` opens."""
-        if self.next.value != text:
+        item = self.next
+        if item.value != text:
             raise self.expected(f"`{text}`", text)
-        return self.take()
+        self.index += 1
+        self.next = self.items[self.index]
+        return item
 
     def token(self, kind: str) -> Item:
-        if self.next.type != kind:
+        item = self.next
+        if item.type != kind:
             raise self.expected(_KINDS[kind], kind)
-        return self.take()
+        self.index += 1
+        self.next = self.items[self.index]
+        return item
 
     def integer(self) -> int:
         sign = "-" * self.accept("-")
@@ -115,8 +125,14 @@ class Cursor:
 
     def type(self) -> Type:
         item = self.next
+        if (known := self.aliases.types.get(item.value)) and item.end - item.start == len(item.value):
+            self.take()
+            return known
         if is_type(item):
             self.take()
+            if item.end - item.start == len(item.value):
+                type = self.aliases.types[item.value] = parse_type(self.aliases.expand(item.start, item.end))
+                return type
         elif item.type == "(":
             # Nothing looks into a function type, and they nest.
             self.take(), self.expect("->")
@@ -139,7 +155,9 @@ class Cursor:
         return self.result_types() if self.accept("->") else []
 
     def signature(self) -> tuple[list[Type], list[Type]]:
-        if signature := literals.function_type(self.aliases.definitions.get(self.next.value, "")):
+        if self.next.type == "TERM" and (
+            signature := literals.function_type(self.aliases.definitions.get(self.next.value, ""))
+        ):
             self.take()
             return signature
         inputs = [entry.type() for entry in self.entries("(")]
@@ -169,7 +187,19 @@ class Cursor:
         strict = self.next.value != "loc"
         return self.aliases.expand(*self.skip_attribute(), strict=strict)
 
-    def dictionary(self, bracket: str = "{") -> dict[str, Attribute]:
+    def dictionary(self, bracket: str = "{") -> Mapping[str, Attribute]:
+        """The same few dictionaries stand on most operations, so each is read once."""
+        group = self.next
+        if group.type != bracket or group.end - group.start > _LONGEST_REPEATED:
+            return self._read_dictionary(bracket)
+        text = self.source.text[group.start : group.end]
+        if text in self.aliases.dictionaries:
+            self.take()
+        else:
+            self.aliases.dictionaries[text] = self._read_dictionary(bracket)
+        return self.aliases.dictionaries[text]
+
+    def _read_dictionary(self, bracket: str) -> dict[str, Attribute]:
         entries: dict[str, Attribute] = {}
         for entry in self.entries(bracket):
             if bracket == "<" and entry.next.type == "{":

@@ -18,6 +18,7 @@ _ENUM = re.compile(r"#[\w.]+\s*<\s*(?:\w+\s*<\s*(\w+)\s*>|(?:\w+\s+)?(\w+))\s*>"
 _MOST_ELEMENTS = 1024
 
 
+@lru_cache(maxsize=4096)
 def integer(text: str) -> int | None:
     """As it is written, so `255 : i8` is 255; `signed` gives the -1 that it also stands for."""
     found = _INTEGER.fullmatch(text)
@@ -93,6 +94,7 @@ def _escape(character: str) -> str:
     return "".join(f"\\{byte:02X}" for byte in character.encode("utf-8", "surrogateescape"))
 
 
+@lru_cache(maxsize=256)
 def enumerator(text: str) -> str | None:
     """The `parallel` of `"parallel"`, `#linalg.iterator_type<parallel>` and `#linalg<iterator_type<parallel>>`."""
     found = _ENUM.fullmatch(text)
@@ -101,7 +103,12 @@ def enumerator(text: str) -> str | None:
 
 def elements(array: str) -> list[str]:
     """The texts of the elements of `[a, b]`, or of the entries of `{a = 1, b}`."""
-    return [element for element in split_commas(array[1:-1]) if element]
+    return list(_elements(array))
+
+
+@lru_cache(maxsize=1024)
+def _elements(array: str) -> tuple[str, ...]:
+    return tuple(filter(None, split_commas(array[1:-1])))
 
 
 def dictionary(entries: str) -> dict[str, str]:

@@ -72,20 +72,23 @@ class Names:
                     successor.block = labels[successor.label]
 
     def _bind(self, use: Use) -> None:
-        name, _, number = use.name.partition("#")
-        values = self._visible.get(name)
-        if values is None:
-            raise InputError(self._source, use.start, f"undefined value `{name}`")
-        index = int(number[:9]) if number else 0
-        if index >= len(values):
-            raise InputError(self._source, use.start, f"`{name}` has no result #{number}: it has {len(values)}")
-        value = use.value = values[index]
+        values = self._visible.get(use.name)
+        value = use.value = values[0] if values else self._numbered(use)
         value.uses.append(use)
         owner = value.owner
         if isinstance(owner, Operation) and owner.end > use.start:
             self._check_forward_reference(use, owner)
         if use.stated_type is not None and use.stated_type is not value.type:
             self._reconcile_types(use, value)
+
+    def _numbered(self, use: Use) -> Value:
+        name, _, number = use.name.partition("#")
+        values = self._visible.get(name)
+        if values is None:
+            raise InputError(self._source, use.start, f"undefined value `{name}`")
+        if int(number[:9]) >= len(values):
+            raise InputError(self._source, use.start, f"`{name}` has no result #{number}: it has {len(values)}")
+        return values[int(number[:9])]
 
     def _check_forward_reference(self, use: Use, producer: Operation) -> None:
         holder = producer.block.region.op

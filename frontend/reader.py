@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
+from whycopy.frontend import literals
 from whycopy.frontend.attributes import DYNAMIC
 from whycopy.frontend.cursor import Cursor
 from whycopy.frontend.ir import Operation, Region, Successor, Use, Value
-from whycopy.frontend.syntax import Item
+from whycopy.frontend.syntax import Item, PlainList
 from whycopy.frontend.types import Type
 
 VISIBILITIES = ("private", "public", "nested")
@@ -80,6 +83,14 @@ class OpText:
 
     def mixed_list(self, name: str, bracket: str = "[") -> int:
         """`[%a, 4]`, kept as the static list `name`. Returns how many operands it had."""
+        group = self.cursor.next
+        if isinstance(group, PlainList) and bracket == "[" and (plain := _plain_entries(group.text)):
+            self.cursor.take()
+            self.op.attributes[name], values = plain
+            uses = self.op.operands
+            for value, offset in values:
+                uses.append(Use(value, group.start + offset, group.start + offset + len(value), self.op, len(uses)))
+            return len(values)
         static = []
         for entry in self.cursor.entries(bracket):
             if entry.next.type == "VALUE":
@@ -174,6 +185,15 @@ class OpText:
         if cursor.next.type == "(":
             self.typed_operand_group(cursor)
         self.op.successors += (Successor(label.value, label.start, range(first, len(self.op.operands))),)
+
+
+@lru_cache(maxsize=4096)
+def _plain_entries(text: str) -> tuple[tuple[int, ...], list[tuple[str, int]]] | None:
+    """The static list, and each value with its offset; None if the list holds anything else."""
+    entries = [(found[0], found.start()) for found in re.finditer(r"[^][, ]+", text)]
+    static = [DYNAMIC if entry[0] == "%" else literals.integer(entry) for entry, _ in entries]
+    numbers = tuple(number for number in static if number is not None)
+    return (numbers, [each for each in entries if each[0][0] == "%"]) if len(numbers) == len(static) else None
 
 
 Reader = Callable[[OpText], list[Type]]

@@ -20,6 +20,7 @@ from whycopy.frontend.source import InputError, Source
 
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
 _TOKENS = frozenset({"VALUE", "BLOCK", "SYMBOL", "STRING", "NUMBER", "TERM", "WORD", "MARK"})
+_LIST_TOKENS = {"%": "VALUE", "#": "TERM", '"': "STRING", ",": "MARK"}
 # Of a constant, only the start is kept as the token's value, so that weights are never copied.
 _LONGEST_VALUE = 1 << 16
 # Builtin names that MLIR lets stand apart from their parameters, as in `tensor <4xf32>`.
@@ -42,6 +43,31 @@ class Item:
         self.start = start
         self.end = end
         self.items = items
+
+
+class PlainList(Item):
+    """A group in square brackets without nesting, comments or odd spacing. It is cut into tokens only on demand."""
+
+    __slots__ = ("_tokens", "text")
+
+    def __init__(self, text: str, start: int, end: int) -> None:
+        self.type = self.value = "["
+        self.start, self.end, self.text = start, end, text
+        self._tokens: list[Item] | None = None
+
+    @property
+    def items(self) -> Sequence[Item]:  # type: ignore[override]
+        if self._tokens is None:
+            self._tokens = [
+                Item(
+                    _LIST_TOKENS.get(found[0][0], "NUMBER"),
+                    found[0],
+                    self.start + found.start(),
+                    self.start + found.end(),
+                )
+                for found in re.finditer(r"[^][, ]+|,", self.text)
+            ]
+        return self._tokens
 
 
 class _Lexer(Lexer):
@@ -68,6 +94,8 @@ class _Lexer(Lexer):
             value = intern(text[start : end if end - start < _LONGEST_VALUE else start + _LONGEST_VALUE])
             if kind in _TOKENS:
                 run.append(Item(kind, value, start, end))
+            elif kind == "PLAIN_LIST":
+                run.append(PlainList(value if end - start == len(value) else text[start:end], start, end))
             elif kind == "LOOSE_VALUE":
                 run.append(Item("VALUE", _tight(value), start, end))
             elif opener and value == _CLOSERS[opener.value]:

@@ -82,7 +82,8 @@ def same_count(what: str, found: int, expected: int) -> Causes:
 
 def all_index(entities: Sequence[Use | Value]) -> Causes:
     for entity in entities:
-        yield from same_type("an index or a size", type_of(entity), INDEX)
+        if (type := type_of(entity)).text != "index":
+            yield from same_type("an index or a size", type, INDEX)
 
 
 def subscripts(shaped: Type, indices: Sequence[Use]) -> Causes:

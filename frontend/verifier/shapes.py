@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 
 from whycopy.frontend import attributes
 from whycopy.frontend.attributes import DYNAMIC, SLICE_LISTS
@@ -22,7 +23,11 @@ from whycopy.frontend.verifier.checks import (
 
 
 def _static(op: Operation, name: str) -> Shape:
-    return tuple(None if entry == DYNAMIC else entry for entry in attributes.integers(op, name))
+    return _sizes(attributes.integers(op, name))
+
+
+def _sizes(entries: Sequence[int]) -> Shape:
+    return tuple(None if entry == DYNAMIC else entry for entry in entries)
 
 
 def _compatible(one: Shape | None, other: Shape | None) -> bool:
@@ -45,7 +50,7 @@ def _dynamic_sizes(type: Type, sizes: Sequence[Use]) -> Causes:
 
 def _list_operands(op: Operation, names: Sequence[str], fixed: int) -> Causes:
     """The operands after the first `fixed` are the dynamic entries of these lists."""
-    counts = [_static(op, name).count(None) for name in names]
+    counts = [attributes.integers(op, name).count(DYNAMIC) for name in names]
     yield from same_count("operands", len(op.operands), fixed + sum(counts))
     if len(names) > 1 and list(attributes.segment_sizes(op)) != [*[1] * fixed, *counts]:
         yield "operandSegmentSizes does not match the static lists"
@@ -118,9 +123,18 @@ def parallel_insertion(op: Operation) -> Causes:
 
 def _slice(op: Operation, fixed: int, whole: Type, part: Type) -> Causes:
     yield from _list_operands(op, SLICE_LISTS, fixed)
+    yield from _slice_type_faults(op.name, whole, part, *(attributes.integers(op, name) for name in SLICE_LISTS))
+
+
+@lru_cache(maxsize=4096)
+def _slice_type_faults(name: str, whole: Type, part: Type, *lists: tuple[int, ...]) -> list[str]:
+    """Tiled programs repeat a few slices many times."""
+    return list(_slice_types(name, whole, part, *map(_sizes, lists)))
+
+
+def _slice_types(name: str, whole: Type, part: Type, offsets: Shape, sizes: Shape, strides: Shape) -> Causes:
     yield from _same_element(part, whole)
-    offsets, sizes, strides = (_static(op, name) for name in SLICE_LISTS)
-    if any(type != UNKNOWN and (type.shape is None or not op.name.startswith(type.kind)) for type in (whole, part)):
+    if any(type != UNKNOWN and (type.shape is None or not name.startswith(type.kind)) for type in (whole, part)):
         yield "it needs ranked types of its own dialect"
     if whole.shape is None or part.shape is None:
         return

@@ -8,6 +8,8 @@ from whycopy.arithmetic.tiling import tiling
 from whycopy.facts import lower
 from whycopy.frontend import attributes, literals
 from whycopy.frontend.affine_map import affine_map
+from whycopy.frontend.source import Source
+from whycopy.frontend.syntax import parse_items
 
 
 @pytest.mark.parametrize(
@@ -186,3 +188,12 @@ def test_an_unknown_operation_keeps_its_attributes():
     function, op = program.operations
     assert (function.attributes["fast"], attributes.symbol(function, "sym_visibility")) == ("", "public")
     assert (attributes.argument_attributes(function), op.attributes) == ([{"x.id": "1"}, {}], {"axis": "2"})
+
+
+@pytest.mark.parametrize("entries", ["", "1", "%a, 0, %0", '#map, "text"', "%r#1, -1", "0x10, 1.5"])
+def test_a_list_has_the_same_tokens_however_it_is_spaced(entries):
+    def tokens(text):
+        (group,) = parse_items(Source("a.mlir", text), 0, len(text))
+        return [(item.type, item.value, text[item.start : item.end]) for item in group.items]
+
+    assert tokens(f"[{entries}]") == tokens(f"[ {entries} ]")
