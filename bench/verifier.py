@@ -26,7 +26,7 @@ def mutated(text, rng):
     """The mistakes of a rewriter: a wrong value, size or type, an entry too few or too many, a misplaced line."""
     kind = rng.choice([VALUE, VALUE, NUMBER, TYPE, LIST_ITEM, "retype", "move"])
     if kind == "move":
-        lines = text.splitlines(keepends=True)
+        lines = text.splitlines(keepends=True) or [""]
         place = rng.randrange(len(lines))
         line = lines.pop(place)
         lines.insert(max(place + rng.randint(-6, 6), 0), line)

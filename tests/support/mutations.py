@@ -10,6 +10,7 @@ from whycopy.facts import LOWERINGS, lower
 from whycopy.frontend.parser import parse
 from whycopy.frontend.program import Program
 from whycopy.frontend.source import Source, decode
+from whycopy.frontend.verifier import violations
 from whycopy.reports.explanation import render_problem
 
 OPTIONS = whycopy.Options(engine="clingo")
@@ -64,13 +65,14 @@ def _replace_one(pattern, replacement, text, random):
 
 
 def read_cleanly(text):
-    """Parse, lower to every fact, and show each error. Returns whether all of the text parsed."""
+    """Parse, verify, lower to every fact, and show each error. Returns whether all of the text parsed."""
     source = Source("mutant.mlir", text)
     chunks, errors = parse(source)
     for error in errors:
         assert 1 <= error.line <= source.line_count + 1
         shown = render_problem(source, Problem(error.line, error.column, error.cause))
         assert shown.startswith(f"mutant.mlir:{error.line}:{error.column}: error: ")
+    assert all(violation.cause for chunk in chunks for violation in violations(chunk))
     program = Program(chunks)
     for relation in LOWERINGS:
         lower(program, relation)
