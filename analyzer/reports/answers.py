@@ -10,6 +10,7 @@ from dataclasses import asdict
 
 from whycopy.base import wording
 from whycopy.base.findings import Problem
+from whycopy.base.paths import quoted
 from whycopy.datalog.rules import OWN, Relation
 from whycopy.reports.tables import Cell, Thing, column_names, table_lines
 from whycopy.reports.terminal import printable
@@ -25,7 +26,7 @@ def _first_place(row: list[Cell]) -> tuple[int, ...]:
 
 
 def answer_table(relation: Relation, rows: Rows) -> str:
-    cells = [[":".join(map(str, (path, *_first_place(row)))), *row] for path, row in rows]
+    cells = [[":".join(map(str, (quoted(path), *_first_place(row)))), *row] for path, row in rows]
     files = f" in {wording.counted(len({path for path, _ in rows}), 'file')}" if rows else ""
     lines = [f"{relation.name.removeprefix(OWN)}: {wording.counted(len(rows), 'row')}{files}"]
     lines += table_lines(["place", *column_names(relation)], cells) if rows else ()

@@ -117,9 +117,9 @@ def test_the_loss_of_the_last_worker_is_an_error(here, cluster, trapped_engine):
 
 def test_a_cluster_of_another_version_is_an_error(here, cluster):
     cluster.add_worker()
-    program = (
-        "import distributed, runpy; distributed.__version__ = '2099.1.0'; runpy.run_module('whycopy', {}, '__main__')"
-    )
+    write_files(here, {"distributed-2099.1.0.dist-info/METADATA": "Name: distributed\nVersion: 2099.1.0\n"})
+    # Dask takes its version from the metadata or, in older releases, from the module.
+    program = "import distributed as d, runpy; d.__version__ = '2099.1.0'; runpy.run_module('whycopy', {}, '__main__')"
     command = ["analyze", FIXTURES / "stale-read.mlir", "--scheduler", cluster.address]
     done = subprocess.run([sys.executable, "-c", program, *command], capture_output=True, text=True)
     assert (done.returncode, done.stderr.count("\n"), "distributed 2099.1.0" in done.stderr) == (2, 1, True)
