@@ -38,6 +38,7 @@ def test_each_misuse_of_the_heap_shows_and_spoils_no_other_program():
         main(SHOW): Run(fault="is rejected: use of undeclared SSA value name"),
         main(ALLOC, FREE, FREE): Run(fault="crashes"),
         main(ALLOC.replace("alloc", "alloca"), FREE): Run(fault="crashes"),
+        main(ALLOC.replace("alloc", "alloca"), SHOW): Run(fault="prints poison"),
         main(ALLOC, STORE, SHOW): Run("7"),
     }
     assert runs(list(programs)) == list(programs.values())

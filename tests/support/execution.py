@@ -33,6 +33,10 @@ HARNESS = "\n".join([_BUFFERIZE, *_LOWERING, _HEAP])
 _CRASHED, _ENDED = "\x01", "\x02"
 _SYMBOL = r'@(?:[\w$.]+|"[^"\n]*")'
 _DECLARATION = re.compile(rf"(?m)^ *llvm\.func ({_SYMBOL})\(.*(?<!\{{)$")
+_ALLOCA = re.compile(r"%(\w+) = llvm\.alloca (%\w+) x (i\d+|f\d+|vector<\w+>) .*")
+_POISON_ALLOCA = r"""\g<0>
+%end_of_\1 = llvm.getelementptr %\1[\2] : (!llvm.ptr, i64) -> !llvm.ptr, \3
+llvm.call @fill_with_poison(%\1, %end_of_\1) : (!llvm.ptr, !llvm.ptr) -> ()"""
 _ERROR = re.compile(r"(?m)^(?:.*?within split at <stdin>:(\d+))?.*?error: (.*)")
 
 
@@ -137,7 +141,7 @@ def _definitions(module, declared, number):
     body = re.sub(
         r"(?m)^( *llvm\.func .*?)(?: attributes \{.*\})? \{$", r"\1 attributes {no_inline, optimize_none} {", body
     )
-    return re.sub(_SYMBOL, renamed, body)
+    return _ALLOCA.sub(_POISON_ALLOCA, re.sub(_SYMBOL, renamed, body))
 
 
 def outputs(programs, bufferize=""):

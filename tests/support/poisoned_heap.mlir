@@ -25,13 +25,22 @@ llvm.func @pages(%size: i64) -> !llvm.ptr {
   llvm.return %start : !llvm.ptr
 }
 
-llvm.func @poisoned_malloc(%size: i64) -> !llvm.ptr {
-  %margins = llvm.mlir.constant(128 : i64) : i64
+llvm.func @fill_with_poison(%start: !llvm.ptr, %end: !llvm.ptr) {
   %address = llvm.mlir.addressof @poison : !llvm.ptr
   %poison = llvm.load %address : !llvm.ptr -> i8
+  %low = llvm.ptrtoint %start : !llvm.ptr to i64
+  %high = llvm.ptrtoint %end : !llvm.ptr to i64
+  %size = llvm.sub %high, %low : i64
+  "llvm.intr.memset"(%start, %poison, %size) <{isVolatile = false}> : (!llvm.ptr, i8, i64) -> ()
+  llvm.return
+}
+
+llvm.func @poisoned_malloc(%size: i64) -> !llvm.ptr {
+  %margins = llvm.mlir.constant(128 : i64) : i64
   %total = llvm.add %size, %margins : i64
   %block = llvm.call @pages(%total) : (i64) -> !llvm.ptr
-  "llvm.intr.memset"(%block, %poison, %total) <{isVolatile = false}> : (!llvm.ptr, i8, i64) -> ()
+  %end = llvm.getelementptr %block[%total] : (!llvm.ptr, i64) -> !llvm.ptr, i8
+  llvm.call @fill_with_poison(%block, %end) : (!llvm.ptr, !llvm.ptr) -> ()
   llvm.store %total, %block : i64, !llvm.ptr
   %buffer = llvm.getelementptr %block[64] : (!llvm.ptr) -> !llvm.ptr, i8
   llvm.return %buffer : !llvm.ptr
