@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from whycopy import folds
 from whycopy.analysis.analyze import analyze_sources, parse_into
 from whycopy.analysis.explain import explain_source
+from whycopy.analysis.history import History, history
 from whycopy.analysis.previews import previews
 from whycopy.analysis.query import Answer, answer, evaluate
 from whycopy.base.findings import FileReport, Finding, Footprint, Problem
@@ -101,6 +102,17 @@ class Explain(Task[Explanation]):
             else Explanation(source=nothing, report=FileReport(path=source.path))
             for source in sources
         ]
+
+
+@dataclass(frozen=True)
+class Trace(Task[History]):
+    """Of a compiler's log."""
+
+    input_text: str | None
+    result_type = History
+
+    def run(self, sources: Sequence[Source]) -> list[History]:
+        return [history(source, self.input_text, self.options) for source in sources]
 
 
 @dataclass

@@ -12,7 +12,7 @@ from whycopy.base import memory
 from whycopy.base.paths import quoted
 from whycopy.batch.base import BatchError
 from whycopy.batch.baseline import BaselineError
-from whycopy.cli import analyze, explain, facts, fold, query
+from whycopy.cli import analyze, compare, explain, facts, fold, query
 from whycopy.cli.console import FAILED, complain
 from whycopy.cli.settings import SettingsError
 from whycopy.datalog.engines import EngineError
@@ -37,7 +37,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (analyze.analyze, explain.explain, fold.fold, facts.facts, query.query):
+for command in (analyze.analyze, explain.explain, fold.fold, compare.compare, facts.facts, query.query):
     app.command(cls=_Command)(command)
 
 

@@ -1,0 +1,1 @@
+"""What `compare` finds between two versions of a program, and its three formats."""
