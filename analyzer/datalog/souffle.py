@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 import subprocess
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from whycopy.datalog.engine import EngineError, Table
@@ -14,6 +15,7 @@ from whycopy.datalog.pruning import live_relations
 from whycopy.datalog.rules import Relation, Rules
 
 INSTALLATION_PAGE = "https://souffle-lang.github.io/install"
+_PLAN = re.compile(r"\.plan\b[\s\d:(),]*\Z")
 
 
 def format_facts(rows: Table) -> str:
@@ -42,6 +44,20 @@ def _resting_on_arithmetic(relations: list[Relation]) -> list[Relation]:
     return [relation for relation in relations if relation.name in names]
 
 
+def _statements(rules: Rules, relations: list[Relation]) -> Iterator[str]:
+    """The live rules. Soufflé refuses a plan for an atom that is no longer recursive, so such a plan is left out."""
+    live = Rules(rules.types, {relation.name: relation for relation in relations}, [])
+    sources = cache(lambda name: {source.name for source in live.needed_for([name])})
+    for relation in relations:
+        for clause in relation.clauses:
+            if plan := _PLAN.search(clause.statement):
+                versions = sum(relation.name in sources(name) for name in clause.needs)
+                if any(int(version) >= versions for version in re.findall(r"(\d+)\s*:", plan[0])):
+                    yield clause.statement[: plan.start()]
+                    continue
+            yield clause.statement
+
+
 class Souffle:
     name = "souffle"
 
@@ -54,7 +70,7 @@ class Souffle:
             return self._solve_in_two_parts(rules, facts, outputs, checked)
         given = [relation.name for relation in relations if facts.get(relation.name)]
         # A statement with `;` may be live in one alternative and still mention the relations of another.
-        statements = dict.fromkeys(clause.statement for relation in relations for clause in relation.clauses)
+        statements = dict.fromkeys(_statements(rules, relations))
         words = {*outputs, *re.findall(r"\w+", " ".join(statements))}
         program = [
             *rules.types,

@@ -142,3 +142,12 @@ def test_a_subtype_fits_its_base_and_its_union(run):
         out(x) :- either(x).
     """
     assert run(text) == [(1,), (2,)]
+
+
+def test_a_plan_outlives_the_recursion_that_it_is_for(run):
+    text = """
+        .decl out(x: number)  .decl step(x: number, y: number)
+        step(x, y) :- edge(x, y).  step(x, y) :- out(x), nothing(y).
+        out(1).  out(y) :- out(x), step(x, y).  .plan 1: (2, 1)
+    """
+    assert run(text) == [(1,), (2,), (3,)]
