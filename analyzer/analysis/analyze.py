@@ -80,7 +80,8 @@ class Analysis:
     @property
     def facts(self) -> dict[str, Table]:
         """What users' rules can ask about the outcome. Their own findings are no part of it."""
-        return self.decisions.facts | reported_facts(self._own_findings, self.footprints)
+        ledgers = footprint.Ledgers(self.decisions, self.tables, self.places)
+        return self.decisions.facts | reported_facts(self._own_findings, ledgers)
 
     def add_to(self, reports: dict[Source, FileReport]) -> None:
         out_of_place = self.decisions.replay.out_of_place

@@ -2,27 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
-from whycopy.base.findings import Finding, Footprint
+from whycopy.base.findings import Finding
+from whycopy.costs.footprint import Ledgers
 from whycopy.datalog.engines import Table
 from whycopy.datalog.rules import LARGEST_NUMBER
 from whycopy.datalog.tables import Tables
 from whycopy.facts.solver import Solver
 from whycopy.folds import all_folds
 from whycopy.folds.judge import judge, possible_in
-from whycopy.frontend.ir import Operation
 
-REPORTED = frozenset({"finding", "peak_bytes"})
+REPORTED = frozenset({"finding", "live_range", "peak_bytes"})
 """The facts that only a whole analysis gives."""
 
 
-def reported_facts(
-    findings: Iterable[tuple[int, Finding]], footprints: Mapping[Operation, Footprint]
-) -> dict[str, Table]:
+def reported_facts(findings: Iterable[tuple[int, Finding]], ledgers: Ledgers) -> dict[str, Table]:
+    functions = ledgers.functions
     return {
         "finding": sorted({(finding.code, subject) for subject, finding in findings}),
-        "peak_bytes": [(op.id, min(each.peak_bytes, LARGEST_NUMBER)) for op, each in footprints.items()],
+        "live_range": [
+            (site, live.first, live.last) for ledger in functions.values() for site, live in ledger.lifetimes.items()
+        ],
+        "peak_bytes": [(op.id, min(ledger.peak_bytes, LARGEST_NUMBER)) for op, ledger in functions.items()],
     }
 
 

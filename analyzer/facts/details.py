@@ -3,35 +3,26 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Iterable, Iterator
 
 from whycopy.arithmetic import loops
 from whycopy.datalog.rules import LARGEST_NUMBER
 from whycopy.datalog.symbols import to_symbol
 from whycopy.facts.roles import Roles
-from whycopy.frontend import attributes
+from whycopy.frontend import attributes, literals
 from whycopy.frontend.facts.registry import Row, relation
 from whycopy.frontend.ir import Attribute, Operation, Value
 from whycopy.frontend.program import Program
 
 # Keeps the weights of a network out of the engines.
 _LONGEST_TEXT = 1000
-_STRING = re.compile(r'"((?:[^"\\]|\\.)*)"', re.DOTALL)
-_ESCAPE = re.compile(rb"\\([0-9A-Fa-f]{2}|.)", re.DOTALL)
-_NAMED_ESCAPES = {b"n": b"\n", b"t": b"\t"}
-
-
-def _unescaped(escape: re.Match[bytes]) -> bytes:
-    return bytes([int(escape[1], 16)]) if len(escape[1]) == 2 else _NAMED_ESCAPES.get(escape[1], escape[1])
 
 
 def _symbol(attribute: Attribute) -> str:
     """A string stands for its contents, and anything else for its spelling."""
     text = attribute if isinstance(attribute, str) else f"array<i64: {', '.join(map(str, attribute))}>"
-    if string := _STRING.fullmatch(text):
-        text = _ESCAPE.sub(_unescaped, string[1].encode(errors="surrogateescape")).decode(errors="surrogateescape")
-    return to_symbol(text[:_LONGEST_TEXT])
+    string = literals.string(text)
+    return to_symbol((text if string is None else string)[:_LONGEST_TEXT])
 
 
 def _values(program: Program) -> list[Value]:
@@ -85,9 +76,7 @@ def element_count(program: Program) -> Iterable[Row]:
 @relation
 def attribute(program: Program) -> Iterable[Row]:
     for op in program.operations:
-        yield from (
-            (op.id, _symbol(f'"{name}"'), _symbol(value)) for name, value in op.attributes.items() if name != "outs"
-        )
+        yield from ((op.id, _symbol(name), _symbol(value)) for name, value in op.attributes.items() if name != "outs")
 
 
 @relation
@@ -96,14 +85,14 @@ def integer_attribute(program: Program) -> Iterable[Row]:
         numbers = ((name, attributes.integer(op, name)) for name in op.attributes)
         for name, number in numbers:
             if number is not None and abs(number) <= LARGEST_NUMBER:
-                yield op.id, _symbol(f'"{name}"'), number
+                yield op.id, _symbol(name), number
 
 
 def _listed_attributes(program: Program, listing: str) -> Iterator[Row]:
     for op in (op for op in program.operations if listing in op.attributes):
         for index, entries in enumerate(attributes.elements(attributes.text(op, listing))):
             named = attributes.dictionary(entries).items()
-            yield from ((op.id, index, _symbol(f'"{name}"'), _symbol(text)) for name, text in named)
+            yield from ((op.id, index, _symbol(name), _symbol(text)) for name, text in named)
 
 
 @relation

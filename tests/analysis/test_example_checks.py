@@ -60,3 +60,19 @@ def test_dynamic_allocation(solve):
         ("tensor.insert(%t)", "this allocates a buffer for a tensor<?xf32>")
     }
     assert found(solve, "dynamic-allocation", UPDATE.replace("SIZE", "4")) == set()
+
+
+def test_buffer_across_call(solve):
+    mlir = """
+        func.func private @work()
+        func.func @f(%x: f32, %i: index) -> f32 {
+          %t = tensor.splat %x : tensor<4xf32>
+          BEFORE
+          %v = tensor.extract %t[%i] : tensor<4xf32>
+          AFTER
+          return %v : f32
+        }"""
+    call = "func.call @work() : () -> ()"
+    across, behind = (mlir.replace("BEFORE", one).replace("AFTER", other) for one, other in ((call, ""), ("", call)))
+    assert found(solve, "buffer-across-call", across) == {("func.call", "`%t` stays allocated during this call")}
+    assert found(solve, "buffer-across-call", behind) == set()
