@@ -6,13 +6,15 @@ import re
 from collections.abc import Iterator
 
 from whycopy.base.findings import Cause, Finding
+from whycopy.base.options import Model
 from whycopy.facts.destinations import destinations
 from whycopy.facts.places import Places
 from whycopy.frontend.ir import Operation
 from whycopy.oneshot.decisions import Decisions
 
-RELATIONS = ["unknown_op", "rejected", "misfit"]
+RELATIONS = ["unknown_op", "rejected", "misfit", "iree_model"]
 
+IREE_ADVICE = "IREE has a model of its own for this op; to predict its bufferization, pass `--model iree`"
 _ADVICE = "if it is true of this op, save this line in a file and pass it with `--rules`: "
 _MISFITS = {
     "operand": "they say nothing of operand {}, which is a tensor",
@@ -32,6 +34,8 @@ _QUOTABLE = re.compile(r"[A-Za-z0-9_.$-]{1,200}")
 def unknown_findings(decisions: Decisions, places: Places) -> Iterator[tuple[int, Finding]]:
     first_of_name: dict[tuple[int, str], Cause] = {}
     misfits = {row.op: _MISFITS[row.why].format(row.index) for row in decisions.tables.misfit}
+    is_iree = decisions.solver.options.model == Model.IREE
+    of_iree = set() if is_iree else {row.name for row in decisions.tables.iree_model}
     for op_id in (row.op for row in decisions.tables.unknown_op):
         op = decisions.program.operation(op_id)
         cause = first_of_name.setdefault(
@@ -43,9 +47,10 @@ def unknown_findings(decisions: Decisions, places: Places) -> Iterator[tuple[int
         if op_id in misfits:
             notes.insert(0, f"your rules do not fit it: {misfits[op_id]}")
         rule = "" if op_id in misfits else _likely_rule(op)
+        help = IREE_ADVICE if op.name in of_iree else rule and _ADVICE + rule
         label = places.label("op", op, "treated conservatively")
         message = f"no bufferization model is known for `{op.name}`"
-        details = {"labels": (label,), "cause": cause, "notes": tuple(notes), "help": rule and _ADVICE + rule}
+        details = {"labels": (label,), "cause": cause, "notes": tuple(notes), "help": help}
         yield op_id, places.finding("unknown-op", "note", op, message, **details)
     for op in (decisions.program.operation(row.op) for row in decisions.tables.rejected if row.why != "several-yields"):
         message = "without `restrict`, this tensor may alias any other, so One-Shot rejects the function"
@@ -59,6 +64,13 @@ def suggested_rule(finding: Finding) -> str:
 
 
 def _likely_rule(op: Operation) -> str:
+    ends = {block.operations[-1].name for region in op.regions for block in region.blocks if block.operations}
+    if (
+        op.name.endswith(".func")
+        and (end := op.name.removesuffix("func") + "return") in ends
+        and _QUOTABLE.fullmatch(end)
+    ):
+        return f'op_is_function("{op.name}", "{end}").'
     arguments = (argument for region in op.regions for block in region.blocks for argument in block.arguments)
     if not _QUOTABLE.fullmatch(op.name) or any(argument.type.kind == "tensor" for argument in arguments):
         return ""

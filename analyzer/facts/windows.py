@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Hashable, Iterable
+from itertools import product
 
 from whycopy.frontend.facts.registry import Row, relation
 from whycopy.frontend.ir import Operation
 from whycopy.frontend.program import Program
 
 _SUBSCRIPTS = re.compile(r"\[[^\]]*\]")
+_SHAPE = re.compile(r"(?:tensor|memref)<((?:[\d?]+x)+)")
 
 
 def _window(op: Operation, program: Program) -> Hashable:
@@ -27,3 +29,12 @@ def memory_window(program: Program) -> Iterable[Row]:
     first: dict[Hashable, int] = {}
     unread = (op for op in program.operations if op.form != "custom" and op.operands and not op.regions)
     return [(op.id, first.setdefault(_window(op, program), op.id)) for op in unread]
+
+
+@relation
+def shaped_like_operand(program: Program) -> Iterable[Row]:
+    for op in (op for op in program.operations if op.form != "custom"):
+        for result, use in product(op.results, [use for use in op.operands if use.value.type.kind != "tensor"]):
+            own, other = (_SHAPE.search(value.type.text) for value in (result, use.value))
+            if own and other and own[1] == other[1]:
+                yield result.id, use.id

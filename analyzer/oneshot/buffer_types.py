@@ -151,7 +151,9 @@ class BufferTypes:
             return self._signature(value.type, None if op else value.block.region.op, value.index)
         found = self._unknown(value.type)
         if kind == "memref" and op and op.operands:
-            found = _stated(op.operands[0].value.type)
+            found = _stated(
+                next((use for use in op.operands if use.value.type.kind == "memref"), op.operands[0]).value.type
+            )
         elif kind == "part-of-memref":
             found = BufferType(fully_dynamic(value.type.shape), found.space)
         elif kind == "allocation":

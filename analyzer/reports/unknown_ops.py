@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from whycopy.base import wording
 from whycopy.base.findings import FileReport
 from whycopy.datalog.rules import VERSION
-from whycopy.diagnosis.unknown import suggested_rule
+from whycopy.diagnosis.unknown import IREE_ADVICE, suggested_rule
 from whycopy.reports.terminal import printable
 
 _MOST_LISTED = 8
@@ -16,6 +16,9 @@ _MOST_LISTED = 8
 
 def unknown_op_lines(reports: Sequence[FileReport]) -> Iterator[str]:
     """Those at which the most operands are out of place come first, then the commonest."""
+    if any(finding.help == IREE_ADVICE for report in reports for finding in report.findings):
+        yield ""
+        yield "Some of the unknown ops are IREE's. To predict IREE's own bufferization of them, pass --model iree."
     times: Counter[str] = Counter()
     rules: dict[str, str] = {}
     for finding in (finding for report in reports for finding in report.findings if finding.code == "unknown-op"):

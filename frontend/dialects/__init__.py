@@ -1,6 +1,6 @@
 """Readers of custom syntax, one module for each dialect. Importing a module registers its readers."""
 
-from whycopy.frontend.dialects import affine, arith, bufferization, cf, func, linalg, memref, scf, tensor, vector
+from whycopy.frontend.dialects import affine, arith, bufferization, cf, func, iree, linalg, memref, scf, tensor, vector
 from whycopy.frontend.reader import READERS, Reader
 
 __all__ = [
@@ -9,6 +9,7 @@ __all__ = [
     "bufferization",
     "cf",
     "func",
+    "iree",
     "linalg",
     "memref",
     "reader_for",
