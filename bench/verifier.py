@@ -1,6 +1,6 @@
-"""Hold the verifier against `mlir-opt` on programs with one small change each.
+"""Hold the verifier against a compiler on programs with one small change each.
 
-python -m bench.verifier [--count N] [--seed N] [--show N] [FOLDER...]
+python -m bench.verifier [--compiler PROGRAM] [--count N] [--seed N] [--show N] [FOLDER...]
 """
 
 import argparse
@@ -68,7 +68,7 @@ def objections(text):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="*", type=Path, default=[FIXTURES])
-    parser.add_argument("--compiler", default="mlir-opt-22")
+    parser.add_argument("--compiler", default="iree-opt")
     for name, default in (("count", 2000), ("seed", 0), ("show", 20)):
         parser.add_argument(f"--{name}", type=int, default=default)
     options = parser.parse_args()
