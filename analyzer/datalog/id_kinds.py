@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 
-from whycopy.datalog.rules import Column, Rules
+from whycopy.datalog.rules import Column, RuleError, Rules
 from whycopy.datalog.syntax import Node, Statement, aggregated, atoms, bodies
 
 Kinds = frozenset[str]
@@ -23,12 +23,20 @@ _BRIDGES = {
 
 
 def check_id_kinds(clauses: list[Statement], rules: Rules, built_in: Rules) -> Iterator[str]:
-    """Raises for a join that can match nothing. Yields a warning for an own column that is only declared wrongly."""
+    """Raises for a rule that can match nothing. One alternative of that kind, or a misdeclared column, is a warning."""
     kinds = _Kinds(clauses, rules, built_in)
     for statement in clauses:
         head = statement.node.children[0]
+        possible, dead = [], []
         for literals in bodies(statement.node):
-            known = kinds.of_variables(literals, statement)
+            try:
+                possible.append(kinds.of_variables(literals, statement))
+            except RuleError as error:
+                dead.append(error)
+        if not possible:
+            raise dead[0]
+        yield from (str(error).replace(": `", ": warning: `", 1) for error in dead)
+        for known in possible:
             for term, column in zip(head.children[1:], rules.relations[head.children[0]].columns, strict=True):
                 given = known.get(term.children[0]) if term.data == "variable" else None
                 is_own = head.children[0] not in built_in.relations
