@@ -55,8 +55,8 @@ def fold(
     `only` and `skip` take one name or several. Raises InputError if any chunk does not parse, FoldError if a fold
     goes wrong, and ValueError for a name that no fold has.
     """
-    chosen = folds.select(*([names] if isinstance(names, str) else names for names in (only, skip)))
-    return fold_guarded(_source(mlir), chosen, options or Options())
+    named, skipped = ([names] if isinstance(names, str) else list(names) for names in (only, skip))
+    return fold_guarded(_source(mlir), folds.select(named, skipped), options or Options(), named)
 
 
 def query(

@@ -48,6 +48,7 @@ class Folded:
     text: str | None
     applied: list[Finding]
     refused: list[Finding]
+    remarks: list[Finding]
     before: list[Footprint]
     after: list[Footprint]
 
@@ -58,6 +59,8 @@ class Folded:
 @dataclass(frozen=True)
 class Fold(Task[Folded]):
     names: tuple[str, ...]
+    named: tuple[str, ...] = ()
+    """Those that `--only` names."""
     result_type = Folded
 
     def run(self, sources: Sequence[Source]) -> list[Folded]:
@@ -65,11 +68,11 @@ class Fold(Task[Folded]):
         results = []
         for source in sources:
             try:
-                done = fold_guarded(source, chosen, self.options)
+                done = fold_guarded(source, chosen, self.options, self.named)
             except FoldError as error:
                 raise InputError(source, 0, f"{error.cause}. The file is left as it was") from error
             text = done.text if done.changed else None
-            results.append(Folded(text, done.applied, done.refused, done.before, done.after))
+            results.append(Folded(text, done.applied, done.refused, done.remarks, done.before, done.after))
         return results
 
 

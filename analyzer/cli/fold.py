@@ -79,7 +79,8 @@ def fold(
         for file in files:
             remove_leftovers(Path(os.path.realpath(file.path)).parent)
     try:
-        task = Fold(options, tuple(chosen.name for chosen in folds.select(words(only), words(skip))))
+        named = tuple(words(only))
+        task = Fold(options, tuple(chosen.name for chosen in folds.select(named, words(skip))), named)
         verifier = None if verify is None else Verifier(verify, options)
     except ValueError as error:
         console.fail(str(error))
@@ -105,7 +106,7 @@ def fold(
         except FoldError as error:
             return _Handled([console.complaint(f"{quoted(source.path)}: {error.cause}\nThe file is left as it was.")])
         return _Handled(
-            explanation=_explanation(result, console.has_colour(remarks)) if explain else (),
+            explanation=_explanation(result, explain, console.has_colour(remarks)),
             output=result.text if prints_program else _diff(result) if diff and result.changed else "",
             summary=_summary(result, "applied" if write or prints_program else "would apply") if result.changed else "",
             before=result.before,
@@ -148,10 +149,10 @@ def _summary(result: FoldResult, verb: str) -> str:
     return f"{quoted(result.source.path)}: {verb} {applied}"
 
 
-def _explanation(result: FoldResult, colour: bool) -> list[str]:
-    verdicts = sorted([*result.applied, *result.refused], key=lambda finding: finding.span)
-    parts = [render_group(result.source, [verdict], colour) + "\n" for verdict in verdicts]
-    return parts or [f"{quoted(result.source.path)}: no fold has a candidate here"]
+def _explanation(result: FoldResult, in_full: bool, colour: bool) -> list[str]:
+    verdicts = sorted([*result.applied, *result.refused], key=lambda finding: finding.span) if in_full else []
+    parts = [render_group(result.source, [finding], colour) + "\n" for finding in (*verdicts, *result.remarks)]
+    return parts or [f"{quoted(result.source.path)}: no fold has a candidate here"] * in_full
 
 
 def _diff(result: FoldResult) -> str:

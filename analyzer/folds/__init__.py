@@ -1,4 +1,4 @@
-"""The folds. Each is a module here with a `FOLD`; the file of that name in rules/folds/ says when it is legal."""
+"""The folds. Each is a module in patterns/ with a `FOLD`, and the file of that name in rules/folds."""
 
 from collections.abc import Iterable
 from functools import cache
@@ -15,7 +15,7 @@ _ORDER = (
 @cache
 def all_folds() -> dict[str, Fold]:
     """By name, in the order in which they are tried."""
-    return {name: import_module(f"{__name__}.{name.replace('-', '_')}").FOLD for name in _ORDER}
+    return {name: import_module(f"{__name__}.patterns.{name.replace('-', '_')}").FOLD for name in _ORDER}
 
 
 def select(only: Iterable[str] = (), skip: Iterable[str] = ()) -> list[Fold]:

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from whycopy.datalog.engines import Table
-from whycopy.facts.solver import Solver
-from whycopy.folds.edits import Rewrite
+from whycopy.datalog.tables import Tables
+from whycopy.folds.plans.plan import Plan
 from whycopy.frontend.program import Program
 from whycopy.oneshot.decisions import Decisions
 
@@ -19,20 +18,20 @@ class Fold:
     """What it does, as a phrase that follows its name."""
     may_apply: Callable[[Program], bool]
     """A quick look at operation names, so that the fold's rules do not run on programs without its pattern."""
+    may_pay: Callable[[Decisions], bool] = lambda _: True
+    """A quick look at the decisions, to the same end."""
     relations: Sequence[str]
-    """What `rewrite` needs from the rules."""
-    rewrite: Callable[[Program, Sequence[int], dict[str, Table]], Iterable[Rewrite]]
-    """The edits for the sites that the rules found legal."""
+    """What `plans` needs from the rules."""
+    plans: Callable[[Program, Sequence[int], Tables], Iterable[Plan]]
+    """For the `promising` sites. Where a site has several, a later one is tried if an earlier fails."""
     wording: Mapping[str, str]
-    """Each reason in `refused` and `proof`, as a label for its witness."""
-    answers: Callable[[Solver], dict[str, Table]] | None = None
-    """Facts that answer the questions of arithmetic which the fold's rules ask."""
-    may_pay: Callable[[Decisions], bool] | None = None
-    """Marks a fold whose only purpose is to lower costs: a quick look at the decisions, like `may_apply`.
-
-    Its rules may use `out_of_place`, and its rewrites are kept only where the analysis of their result shows a gain.
-    It may give several rewrites for one site, of which the later are tried if the first does not pay.
-    """
+    """Each of its own reasons in `proof`, and for being unproven, as a label for the witness."""
+    no_gain: Mapping[str, str] = field(default_factory=dict)
+    """The same for its reasons why a site would not pay."""
+    is_structural: bool = False
+    """It leaves fewer loops, carried values or unfused producers, which is a gain even where the costs stay."""
+    may_cost_if_named: bool = False
+    """`--only` applies it even where it costs."""
 
     @property
     def rule_file(self) -> str:

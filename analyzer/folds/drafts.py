@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from whycopy.base.findings import Footprint, Span
 from whycopy.base.options import Options
@@ -16,13 +15,13 @@ from whycopy.datalog.tables import Tables
 from whycopy.facts.places import Places, offsets, span_in
 from whycopy.facts.solver import Solver
 from whycopy.folds.base import Fold
-from whycopy.folds.edits import Edit, Patch, Rewrite
-from whycopy.folds.judge import judge, promising
-from whycopy.folds.leftovers import leftovers
+from whycopy.frontend.chunks import parts
+from whycopy.frontend.editor.spans import Patch
 from whycopy.frontend.ir import Entity, Operation
 from whycopy.frontend.parser import parse
 from whycopy.frontend.program import Program
-from whycopy.frontend.source import InputError, Source
+from whycopy.frontend.source import Source
+from whycopy.oneshot import audit
 from whycopy.oneshot.decisions import Decisions, decide
 
 
@@ -44,7 +43,7 @@ class Piece:
 
     def original_offset(self, offset: int) -> int:
         for patch in reversed(self.patches):
-            offset = patch.old_offset(offset)
+            offset = patch.nearest_origin(offset)
         return self.start + offset
 
 
@@ -53,67 +52,64 @@ class Job:
     source: Source
     folds: Sequence[Fold]
     options: Options
+    named: Collection[str] = ()
+    """The folds that the user asked for by name."""
 
-
-def verdict_relations(folds: Iterable[Fold]) -> list[str]:
-    return ["legal", "refused", "proof", *(relation for fold in folds for relation in fold.relations)]
+    def pieces(self) -> tuple[list[Piece], list[Piece]]:
+        """The whole input cut into pieces, and those of them that are to be folded."""
+        source, split = self.source, self.options.split_input_file
+        if source.dump is None:
+            spans = source.chunk_spans() if split else [(0, len(source.text))]
+        else:
+            # A dump is read together with its title, which may hold the options of its pass.
+            spans = [(source.line_span(source.line_of(part.start))[0], part.end) for part in parts(source, split=False)]
+        cuts = sorted({0, len(source.text), *(cut for span in spans for cut in span)})
+        pieces = {span: Piece(span[0], source.text[span[0] : span[1]]) for span in (*pairwise(cuts), *spans)}
+        return list(pieces.values()), [pieces[span] for span in spans]
 
 
 class Draft:
     """Some pieces as one program, so that one run of the rules serves them all. Each analysis is made on demand."""
 
-    def __init__(self, job: Job, texts: Mapping[Piece, str], made_by: Iterable[str] = ()) -> None:
+    def __init__(self, job: Job, texts: Mapping[Piece, str]) -> None:
+        """Raises InputError."""
         self.job, self.texts = job, dict(texts)
         self._pieces = list(texts)
         self._starts = [0, *accumulate(map(len, texts.values()))][:-1]
-        self.text = "".join(texts.values())
-        chunks, errors = parse(Source(job.source.path, self.text), split=job.options.split_input_file)
+        self.source = Source(job.source.path, "".join(texts.values()))
+        chunks, errors = parse(self.source, split=job.options.split_input_file)
         if errors:
-            raise self._failure(errors[0], ", ".join(dict.fromkeys(made_by)))
+            raise errors[0]
         self.program = Program(chunks)
         self.solver = Solver(self.program, job.options)
 
-    def _failure(self, error: InputError, folds: str) -> Exception:
-        if folds:
-            return FoldError(self.job.source.path, f"the result of {folds} does not parse: {error.cause}")
-        return InputError(self.job.source, error.offset, error.cause)
-
     def locate(self, id: int) -> tuple[Piece, int]:
-        """The piece that holds an entity, and where that piece starts in `text`."""
+        """The piece that holds an entity, and where that piece starts in `source`."""
         position = bisect_right(self._starts, self.program.chunk_of(id).body.start) - 1
         return self._pieces[position], self._starts[position]
 
-    def patches(self, rewrites: Iterable[Rewrite]) -> dict[Piece, Patch]:
-        by_piece = defaultdict(list)
-        for rewrite in rewrites:
-            by_piece[self.locate(rewrite.site)].append(rewrite)
-        patches = {}
-        for (piece, start), own in by_piece.items():
-            edits = [*(edit for rewrite in own for edit in rewrite.edits), *leftovers(self.text, own)]
-            patches[piece] = Patch(self.texts[piece], (_shifted(edit, -start) for edit in edits))
-        return patches
-
     @cached_property
     def decisions(self) -> Decisions:
-        return decide(self.solver)
+        return decide(self.solver, [audit.TRIGGER])
 
     @cached_property
-    def paying_folds(self) -> list[Fold]:
-        return promising(self.decisions, (fold for fold in self.job.folds if fold.may_pay))
-
-    @cached_property
-    def tables(self) -> Tables:
-        """The costs, and the verdicts of `paying_folds`. A trial that succeeds has thus begun the next round."""
-        wanted = [*footprint.RELATIONS, "yield_not_equivalent", *verdict_relations(self.paying_folds)]
-        return judge(self.solver, self.paying_folds, wanted, **self.decisions.facts)
+    def _costs(self) -> Tables:
+        return self.decisions.solve([*footprint.RELATIONS, "pass_fails"])
 
     @cached_property
     def footprints(self) -> dict[Operation, Footprint]:
-        return footprint.tally(self.decisions, self.tables, Places(self.program))
+        return footprint.tally(self.decisions, self._costs, Places(self.program))
 
+    @cached_property
+    def failures(self) -> list[int]:
+        """Where One-Shot would reject the program."""
+        return [row.subject for row in self._costs.pass_fails]
 
-def _shifted(edit: Edit, by: int) -> Edit:
-    return Edit(edit.start + by, edit.end + by, edit.text, None if edit.origin is None else edit.origin + by)
+    @cached_property
+    def miscompiles(self) -> set[int]:
+        """The writes that would be `unsafe-in-place`."""
+        audited = audit.audit(self.decisions)
+        return {conflict.write for conflict in audited.unsafe} if audited else set()
 
 
 class OriginalPlaces(Places):

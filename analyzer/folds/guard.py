@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import shutil
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from whycopy.base.options import Options
 from whycopy.datalog.engines import EngineError
@@ -16,11 +16,11 @@ from whycopy.frontend.source import BYTE_ORDER_MARK, InputError, Source, decode,
 _MOST_LINES = 12
 
 
-def fold_guarded(source: Source, folds: Sequence[Fold], options: Options) -> FoldResult:
+def fold_guarded(source: Source, folds: Sequence[Fold], options: Options, named: Collection[str] = ()) -> FoldResult:
     """`fold_source`, with any fault of a rewrite raised as a FoldError."""
     try:
-        return fold_source(source, folds, options)
-    except (InputError, FoldError, EngineError, RuleError):
+        return fold_source(source, folds, options, named)
+    except (InputError, FoldError, EngineError, RuleError, MemoryError):
         raise
     except Exception as error:
         cause = f"{type(error).__name__}: {error}"

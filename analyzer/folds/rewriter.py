@@ -1,32 +1,38 @@
-"""Applies legal folds in rounds, until none is left.
+"""Applies folds in rounds, until none is left.
 
-The folds that change a program's structure run first, and need no decisions. Those that only lower its costs follow.
-The two kinds take turns on the chunks that the other has changed.
+A round takes one fold: it makes plans, the kernel allows some, and those whose verified result is better are kept.
+A chunk is finished once every fold has had a round in it since it last changed.
 """
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from itertools import cycle
 
 from whycopy.base.findings import Finding, Footprint
 from whycopy.base.options import Options
-from whycopy.datalog.engines import Table
+from whycopy.datalog.tables import Tables
+from whycopy.facts.places import holder
+from whycopy.folds import verdicts
+from whycopy.folds.attempts import Attempt
 from whycopy.folds.base import Fold
-from whycopy.folds.drafts import Draft, FoldError, Job, OriginalPlaces, Piece, verdict_relations
-from whycopy.folds.edits import Rewrite, independent
-from whycopy.folds.judge import judge, possible_in
+from whycopy.folds.drafts import Draft, FoldError, Job, OriginalPlaces, Piece
+from whycopy.folds.judge import Hearing
+from whycopy.folds.overwritten import newly_overwritten
+from whycopy.folds.plans.plan import Plan
 from whycopy.folds.trials import Outcome, weigh
-from whycopy.folds.verdicts import applied_finding, refused_finding
-from whycopy.frontend.source import Source
+from whycopy.folds.weights import COSTLIER, NO_CHEAPER
+from whycopy.frontend.editor.names import scope_of
+from whycopy.frontend.parser import parse
+from whycopy.frontend.source import InputError, Source
 
 __all__ = ["FoldError", "FoldResult", "fold_source"]
 
-# Each fold lowers a measure, so this many rounds can only mean a fault.
+# Each round lowers a measure, so this many can only mean a fault.
 _MOST_ROUNDS = 10_000
+_VERDICTS = ["legal", "refused", "proof", "allowed_plan", "moves_access", "lends_memory", "must_stay"]
 
 
 @dataclass(kw_only=True)
@@ -38,6 +44,8 @@ class FoldResult:
     """Each application, with the facts that prove it. All places are those of the input."""
     refused: list[Finding] = field(default_factory=list)
     """Each candidate that is left, with the reasons."""
+    remarks: list[Finding] = field(default_factory=list)
+    """What the user should know: an argument that is now overwritten, or a fusion that costs."""
     before: list[Footprint] = field(default_factory=list)
     """What each function of the input costs. Empty if nothing changed."""
     after: list[Footprint] = field(default_factory=list)
@@ -48,99 +56,111 @@ class FoldResult:
         return self.text != self.source.text
 
 
-def fold_source(source: Source, folds: Sequence[Fold], options: Options) -> FoldResult:
-    """Raises InputError if `source` does not parse."""
-    return _Rewriter(Job(source, folds, options)).run()
+def fold_source(source: Source, folds: Sequence[Fold], options: Options, named: Collection[str] = ()) -> FoldResult:
+    """`named` has the folds that the user asked for by name. Raises InputError if `source` does not parse."""
+    return _Rewriter(Job(source, folds, options, named)).run()
 
 
 class _Rewriter:
     def __init__(self, job: Job) -> None:
         self._job = job
-        spans = job.source.chunk_spans() if job.options.split_input_file else [(0, len(job.source.text))]
-        self._pieces = [Piece(start, job.source.text[start:end]) for start, end in spans]
-        self._input = self._latest = Draft(job, {piece: piece.text for piece in self._pieces})
-        self._applied: list[Finding] = []
-        self._refused: dict[tuple[Piece, bool], list[Finding]] = {}
+        self._all_pieces, self._pieces = job.pieces()
+        try:
+            self._input = self._latest = Draft(job, {piece: piece.text for piece in self._pieces})
+        except InputError as error:
+            raise next(iter(parse(job.source, split=job.options.split_input_file)[1]), error) from None
+        self._result = FoldResult(source=job.source, text=job.source.text)
+        self._refused: dict[tuple[Piece, str], list[Finding]] = {}
         self._history: set[tuple[Piece, int]] = set()
 
     def run(self) -> FoldResult:
-        self._settle(self._pieces, weighed=False)
-        changed = self._settle(self._pieces, weighed=True)
-        for weighed in cycle((False, True)):
-            if not (changed := self._settle(changed, weighed=weighed)):
+        folds, result = self._job.folds, self._result
+        untried = {piece: {fold.name for fold in folds} for piece in self._pieces}
+        for fold in cycle(folds):
+            if not any(untried.values()):
                 break
-        refused = [finding for findings in self._refused.values() for finding in findings]
-        result = FoldResult(
-            source=self._job.source,
-            text="".join(piece.text for piece in self._pieces),
-            applied=self._applied,
-            refused=sorted(refused, key=lambda finding: (finding.fold, finding.span)),
-        )
+            while active := [piece for piece in self._pieces if fold.name in untried[piece]]:
+                changed = self._round(fold, active)
+                for piece in active:
+                    untried[piece] = {each.name for each in folds} if piece in changed else untried[piece] - {fold.name}
+        result.text = "".join(piece.text for piece in self._all_pieces)
+        refused = (finding for findings in self._refused.values() for finding in findings)
+        result.refused = sorted(refused, key=lambda finding: (finding.fold, finding.span))
         if result.changed:
-            result.before = list(self._input.footprints.values())
-            result.after = list(self._draft({piece: piece.text for piece in self._pieces}).footprints.values())
+            final = self._draft(self._pieces)
+            result.before, result.after = list(self._input.footprints.values()), list(final.footprints.values())
+            result.remarks += newly_overwritten(self._input, final)
         return result
 
-    def _draft(self, texts: dict[Piece, str], trying: str = "") -> Draft:
+    def _draft(self, pieces: list[Piece]) -> Draft:
+        texts = {piece: piece.text for piece in pieces}
         if texts == self._input.texts:
             return self._input
         if texts != self._latest.texts:
-            made_by = [trying] if trying else (finding.fold for finding in self._applied)
-            self._latest = Draft(self._job, texts, made_by)
+            self._latest = Draft(self._job, texts)
         return self._latest
 
-    def _settle(self, pieces: list[Piece], *, weighed: bool) -> list[Piece]:
-        """Apply the folds of one kind until none is left, and give the pieces that changed."""
-        folds = [fold for fold in self._job.folds if bool(fold.may_pay) == weighed]
-        active = pieces if folds else []
-        changed = active = self._round(active, folds, weighed=weighed) if active else []
-        while active:
-            active = self._round(active, folds, weighed=weighed)
-        return changed
+    def _round(self, fold: Fold, pieces: list[Piece]) -> Collection[Piece]:
+        """Gives the pieces that have changed."""
+        draft = self._draft(pieces)
+        self._refused |= {(piece, fold.name): [] for piece in pieces}
+        if not (fold.may_apply(draft.program) and fold.may_pay(draft.decisions)):
+            return ()
+        hearing = Hearing(draft.solver, [fold], draft.decisions.facts)
+        if not hearing.has_candidates:
+            return ()
+        tables, attempts = hearing.solve(_VERDICTS), list[Attempt]()
+        must_stay = {row.op for row in tables.must_stay}
 
-    def _round(self, pieces: list[Piece], folds: list[Fold], *, weighed: bool) -> list[Piece]:
-        """In each piece, the rewrites of the first fold that has any, so that no two folds meet in one text."""
-        draft = self._draft({piece: piece.text for piece in pieces})
-        self._refused |= {(piece, weighed): [] for piece in pieces}
-        folds = possible_in(draft.program, folds)
-        folds = draft.paying_folds if folds and weighed else folds
-        if not folds:
-            return []
-        tables = draft.tables if weighed else judge(draft.solver, folds, verdict_relations(folds))
-        proofs, refusals = _by_candidate(tables["proof"]), _by_candidate(tables["refused"])
+        def attempt(plans: Sequence[Plan]) -> Draft:
+            attempts[:] = [Attempt(draft, fold, plans, must_stay)]
+            return attempts[0].result
+
+        tolerated, allowed = [NO_CHEAPER] * fold.is_structural, _allowed_plans(draft, hearing.plans, tables)
+        outcome = weigh(draft, allowed, attempt, tolerated) if allowed else Outcome()
+        if allowed and not outcome.accepted and fold.may_cost_if_named and fold.name in self._job.named:
+            outcome = weigh(draft, allowed, attempt, [*tolerated, COSTLIER])
+        self._record(draft, fold, tables, outcome)
+        if not outcome.accepted:
+            return ()
+        if set(attempts[0].plans) != set(outcome.accepted):
+            attempt(outcome.accepted)
+        return self._keep(attempts[0])
+
+    def _record(self, draft: Draft, fold: Fold, tables: Tables, outcome: Outcome) -> None:
         places = OriginalPlaces(draft)
-        chosen: list[Rewrite] = []
-        busy: set[Piece] = set()
-        for fold in folds:
-            sites = [site for name, site in tables["legal"] if name == fold.name and draft.locate(site)[0] not in busy]
-            outcome = self._choose(draft, fold, list(fold.rewrite(draft.program, sites, tables)) if sites else [])
-            refusals |= {(fold.name, site): [(why, site)] for site, why in outcome.refused.items()}
-            for site in (rewrite.site for rewrite in outcome.accepted):
-                proof = [("result-is-cheaper", site)] * weighed + proofs[fold.name, site]
-                self._applied.append(applied_finding(fold, site, proof, places))
-                busy.add(draft.locate(site)[0])
-            chosen += outcome.accepted
+        proofs, refusals = (defaultdict[int, list[tuple[str, int]]](list) for _ in range(2))
+        for rows, reasons in ((tables.proof, proofs), (tables.refused, refusals)):
+            for _, site, why, witness in rows:
+                reasons[site].append((why, witness))
+        for site in (site for plan in outcome.accepted for site in plan.sites):
+            proof = [("result-is-cheaper", site)] * (not fold.is_structural) + proofs[site]
+            self._result.applied.append(verdicts.applied_finding(fold, site, proof, places))
+        self._result.remarks += [verdicts.costly_finding(fold, plan.sites[0], places) for plan in outcome.costly]
+        for site, evidence in (refusals | {site: [(why, site)] for site, why in outcome.refused.items()}).items():
+            self._refused[draft.locate(site)[0], fold.name].append(
+                verdicts.refused_finding(fold, site, evidence, places)
+            )
 
-        by_name = {fold.name: fold for fold in folds}
-        for (name, site), reasons in refusals.items():
-            if (piece := draft.locate(site)[0]) not in busy:
-                self._refused[piece, weighed].append(refused_finding(by_name[name], site, reasons, places))
-        for piece, patch in draft.patches(chosen).items():
+    def _keep(self, attempt: Attempt) -> Collection[Piece]:
+        for piece, patch in attempt.patches.items():
             self._history.add((piece, hash(piece.text)))
             if (piece, hash(patch.text)) in self._history or len(piece.patches) > _MOST_ROUNDS:
                 raise FoldError(self._job.source.path, "folding does not come to an end")
             piece.patches.append(patch)
             piece.text = patch.text
-        return [piece for piece in pieces if piece in busy]
-
-    def _choose(self, draft: Draft, fold: Fold, rewrites: list[Rewrite]) -> Outcome:
-        if fold.may_pay and rewrites:
-            return weigh(draft, rewrites, partial(self._draft, trying=fold.name))
-        return Outcome(independent(rewrites))
+        self._latest = attempt.result
+        return attempt.patches.keys()
 
 
-def _by_candidate(rows: Table) -> dict[tuple[str, int], list[tuple[str, int]]]:
-    grouped = defaultdict(list)
-    for name, site, why, witness in rows:
-        grouped[name, site].append((why, witness))
-    return grouped
+def _allowed_plans(draft: Draft, plans: Sequence[Plan], tables: Tables) -> list[Plan]:
+    """Those whose sites are all legal, each with what the kernel reserves for it."""
+    legal = {row.site for row in tables.legal}
+    for moved in tables.moves_access:
+        plans[moved.plan].claims.append((moved.first, moved.last))
+    for lender in tables.lends_memory:
+        op = holder(draft.program.entity(plans[lender.plan].sites[0]))
+        assert op is not None
+        plans[lender.plan].claims.append((scope_of(op).id, scope_of(op).last))
+    numbers = sorted({row.plan for row in tables.allowed_plan})
+    return [plans[number] for number in numbers if legal.issuperset(plans[number].sites)]

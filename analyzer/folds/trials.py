@@ -1,118 +1,55 @@
-"""Keeps the rewrites whose result is cheaper.
+"""Keeps the plans whose result is better.
 
 One-Shot is greedy, so a change in one place can turn decisions elsewhere, and only the analysis of the result tells
 what it costs. Functions that call each other are weighed together, since a callee can push a copy into its caller.
-Each analysis tries one batch of rewrites in every such family at once. A batch that fails is split.
+Each analysis tries one batch of plans in every such family at once. A batch that fails is split.
 """
 
 from __future__ import annotations
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
-from whycopy.facts.places import holder
-from whycopy.folds.drafts import Draft, Piece
-from whycopy.folds.edits import Rewrite, independent
-from whycopy.frontend.facts.calls import callees
-from whycopy.frontend.ir import Operation
+from whycopy.folds.drafts import Draft
+from whycopy.folds.plans.plan import Plan
+from whycopy.folds.plans.scheduling import independent
+from whycopy.folds.weights import COSTLIER, ERROR, Function, Functions, Weight, total
+from whycopy.frontend.program import Program
 
 MOST_TRIALS = 8
 """How many analyses one fold may ask for in one round, however many sites it has."""
 
-Function = tuple[Piece, int]
-"""A function by its position in its piece, which no fold changes. Position 0 is the code outside all functions."""
-
-
-class Weight(NamedTuple):
-    copied_bytes: int = 0
-    copies: int = 0
-    """Counted too, because a dynamic size counts as no bytes."""
-    allocations: int = 0
-    errors: int = 0
-
-    def objection_to(self, new: Weight) -> str:
-        """Why `new` is no improvement; empty if it is one."""
-        if new.errors > self.errors:
-            return "result-has-new-error"
-        if any(after > before for before, after in zip(self, new, strict=True)):
-            return "result-costs-more"
-        return "result-is-no-cheaper" if new._replace(errors=self.errors) == self else ""
-
-
-def _total(weights: Iterable[Weight]) -> Weight:
-    return Weight(*map(sum, zip(*weights, strict=True)))
-
-
-class _Functions:
-    """The functions of one draft, with what each costs."""
-
-    def __init__(self, draft: Draft) -> None:
-        self._draft = draft
-        self._positions: dict[Operation, Function] = {}
-        seen: dict[Piece, int] = defaultdict(int)
-        for op in draft.program.named("func.func"):
-            piece, _ = draft.locate(op.id)
-            seen[piece] += 1
-            self._positions[op] = piece, seen[piece]
-        parts = defaultdict(list)
-        for op, found in draft.footprints.items():
-            parts[self.around(op.id)].append(Weight(found.copied_bytes, found.copies, found.allocations))
-        errors = [conflict.use for conflict in draft.decisions.replay.unavoidable]
-        if not draft.solver.pass_options.allow_return_allocs_from_loops:
-            errors += [use for use, _ in draft.tables["yield_not_equivalent"]]
-        for use in errors:
-            parts[self.around(use)].append(Weight(errors=1))
-        self.weights = defaultdict(Weight, {function: _total(each) for function, each in parts.items()})
-
-    def around(self, id: int) -> Function:
-        op = holder(self._draft.program.entity(id))
-        while op is not None and op not in self._positions:
-            op = op.parent
-        return self._positions[op] if op else (self._draft.locate(id)[0], 0)
-
-    def families(self) -> dict[Function, list[Function]]:
-        """For each function with a caller or callee, all that calls connect it with."""
-        families: dict[Function, list[Function]] = {}
-        for pair in self._draft.program.derived(callees).values():
-            small, large = sorted(
-                (families.setdefault(each, [each]) for each in map(self._positions.__getitem__, pair)), key=len
-            )
-            if small is not large:
-                large += small
-                families.update(dict.fromkeys(small, large))
-        return families
-
 
 @dataclass
 class Outcome:
-    accepted: list[Rewrite] = field(default_factory=list)
+    accepted: list[Plan] = field(default_factory=list)
     refused: dict[int, str] = field(default_factory=dict)
     """The reason for each site."""
+    costly: list[Plan] = field(default_factory=list)
+    """Those of `accepted` that were taken although they cost."""
 
 
 class _Family:
-    """The search for the rewrites that pay in some functions."""
+    """The search for the plans that pay in some functions."""
 
-    def __init__(self, weights: dict[Function, Weight], homes: Mapping[int, Function]) -> None:
-        self._weights, self._homes = weights, homes
+    def __init__(
+        self, weights: dict[Function, Weight], homes: Mapping[Plan, Function], tolerated: Collection[str]
+    ) -> None:
+        self._weights, self._homes, self._tolerated = weights, homes, {"", *tolerated}
         self.outcome = Outcome()
-        self.waiting: deque[list[Rewrite]] = deque([[]])
-        self._batch: list[Rewrite] = []
-        self._clashing: list[Rewrite] = []
+        self.waiting: deque[list[Plan]] = deque([[]])
+        self._batch: list[Plan] = []
+        self._clashing: list[Plan] = []
 
-    def propose(self) -> list[Rewrite]:
+    def propose(self, program: Program) -> list[Plan]:
         """What is accepted so far, and the next batch. Empty when the search is over."""
         accepted = self.outcome.accepted
         while self.waiting:
             batch = self.waiting.popleft()
-            preferred: dict[int, Rewrite] = {}
-            for rewrite in (*accepted, *batch):
-                preferred.setdefault(rewrite.site, rewrite)
-            self._batch = independent(preferred.values())[len(accepted) :]
-            chosen = set(map(id, self._batch))
-            self._clashing = [rewrite for rewrite in batch if id(rewrite) not in chosen]
+            self._batch = independent([*accepted, *batch], program)[len(accepted) :]
+            chosen = set(self._batch)
+            self._clashing = [plan for plan in batch if plan not in chosen]
             if self._batch:
                 return [*accepted, *self._batch]
         return []
@@ -120,20 +57,24 @@ class _Family:
     def learn(self, weights: Mapping[Function, Weight]) -> None:
         old, new = self._weights, {function: weights[function] for function in self._weights}
         by_function = defaultdict(list)
-        for rewrite in self._batch:
-            by_function[self._homes[rewrite.site]].append(rewrite)
+        for plan in self._batch:
+            by_function[self._homes[plan]].append(plan)
         objections = {function: old[function].objection_to(new[function]) for function in by_function}
-        overall = _total(old.values()).objection_to(_total(new.values()))
-        if any(new[function].errors > old[function].errors for function in old):
-            overall = "result-has-new-error"
-        if not overall and not any(objections.values()):
+        overall = total(old.values()).objection_to(total(new.values()))
+        if any(old[function].objection_to(new[function]) == ERROR for function in old):
+            overall = ERROR
+        if {overall, *objections.values()} <= self._tolerated:
             self.outcome.accepted += self._batch
+            self.outcome.costly += [
+                plan for plan in self._batch if COSTLIER in (overall, objections[self._homes[plan]])
+            ]
             self._weights = new
             return
-        innocent = [each for function, own in by_function.items() if not objections[function] for each in own]
-        guilty = [each for function, own in by_function.items() if objections[function] for each in own]
+        innocent = [plan for plan in self._batch if objections[self._homes[plan]] in self._tolerated]
+        guilty = [plan for plan in self._batch if objections[self._homes[plan]] not in self._tolerated]
         if len(self._batch) == 1:
-            self.outcome.refused[self._batch[0].site] = next(iter(objections.values())) or overall
+            reason = objections[self._homes[guilty[0]]] if guilty else overall
+            self.outcome.refused |= dict.fromkeys(self._batch[0].sites, reason)
         elif innocent and guilty:
             self.waiting += [innocent, guilty]
         else:
@@ -142,29 +83,32 @@ class _Family:
             self.waiting.append(self._clashing)
 
 
-def weigh(draft: Draft, rewrites: Sequence[Rewrite], analyze: Callable[[dict[Piece, str]], Draft]) -> Outcome:
-    """Which of `rewrites` to apply. Those neither accepted nor refused clash with an accepted one, and have to wait."""
-    functions = _Functions(draft)
-    related, homes = functions.families(), {rewrite.site: functions.around(rewrite.site) for rewrite in rewrites}
-    families: dict[Function, _Family] = {}
-    for rewrite in rewrites:
-        members = related.get(homes[rewrite.site], [homes[rewrite.site]])
-        if members[0] not in families:
-            families[members[0]] = _Family({member: functions.weights[member] for member in members}, homes)
-        families[members[0]].waiting[0].append(rewrite)
+def weigh(
+    draft: Draft, plans: Sequence[Plan], attempt: Callable[[Sequence[Plan]], Draft], tolerated: Collection[str]
+) -> Outcome:
+    """Which of `plans` to apply, where the objections in `tolerated` do not count.
 
+    Those that are neither accepted nor refused meet an accepted one, and wait for the next round.
+    """
+    functions = Functions(draft)
+    related, homes = functions.families(), {plan: functions.around(plan.sites[0]) for plan in plans}
+    families: dict[Function, _Family] = {}
+    for plan in plans:
+        members = related.get(homes[plan], [homes[plan]])
+        if members[0] not in families:
+            families[members[0]] = _Family({each: functions.weights[each] for each in members}, homes, tolerated)
+        families[members[0]].waiting[0].append(plan)
     for _ in range(MOST_TRIALS):
-        proposals = {family: proposal for family in families.values() if (proposal := family.propose())}
+        proposals = {family: proposal for family in families.values() if (proposal := family.propose(draft.program))}
         if not proposals:
             break
-        patches = draft.patches(rewrite for proposal in proposals.values() for rewrite in proposal)
-        weights = _Functions(analyze({piece: patches[piece].text for piece in draft.texts if piece in patches})).weights
+        weights = Functions(attempt([plan for proposal in proposals.values() for plan in proposal])).weights
         for family in proposals:
             family.learn(weights)
-
     outcome = Outcome()
     for family in families.values():
         outcome.accepted += family.outcome.accepted
-        outcome.refused |= {rewrite.site: "too-many-trials" for batch in family.waiting for rewrite in batch}
-        outcome.refused |= family.outcome.refused
+        outcome.costly += family.outcome.costly
+        untried = (site for batch in family.waiting for plan in batch for site in plan.sites)
+        outcome.refused |= dict.fromkeys(untried, "too-many-trials") | family.outcome.refused
     return outcome

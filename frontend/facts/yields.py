@@ -1,30 +1,17 @@
-"""Where the text does not show for certain which operand goes with which value."""
+"""Which operand goes with which value, and where the text does not show that for certain."""
 
 from collections.abc import Iterable
 from functools import cache
 
 from whycopy.frontend.facts.registry import Row, relation
-from whycopy.frontend.ir import Block, Operation, Value
+from whycopy.frontend.forwarding import FORWARDING, forwarded
+from whycopy.frontend.ir import Block, Value
 from whycopy.frontend.program import Program
 
 
-def _lines_up(op: Operation) -> bool:
-    total = len(op.results)
-    operands, arguments = (3 + total, 1 + total) if op.name == "scf.for" else (1, 0)
-    if len(op.operands) != operands or not op.regions or any(len(region.blocks) != 1 for region in op.regions):
-        return False
-    return all(
-        len(block.arguments) == arguments
-        and [(end.name, len(end.operands)) for end in block.operations[-1:]] == [("scf.yield", total)]
-        for region in op.regions
-        for block in region.blocks
-    )
-
-
 @relation
-def unmatched_yields(program: Program) -> Iterable[Row]:
-    ops = program.named("scf.for", "scf.if", "scf.index_switch")
-    return ((op.id,) for op in ops if op.results and not _lines_up(op))
+def forwards(program: Program) -> Iterable[Row]:
+    return ((use.id, value.id, op.id) for op in program.named(*FORWARDING) for use, value in forwarded(op) or ())
 
 
 @relation

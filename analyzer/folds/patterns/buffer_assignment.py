@@ -1,0 +1,165 @@
+"""Gives each write of a block a buffer, for the lowest peak and then the fewest allocations.
+
+An elementwise write takes the input that it is the last to read. That fixes the floor: the most bytes that are in use
+at once. Then, as in linear-scan register allocation, each other write takes the tensor that died last, provided that
+keeping its buffer until then stays under the floor. The rest get a buffer that is allocated just in time.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+
+from whycopy.datalog.tables import Tables
+from whycopy.folds.plans.creations import Empty
+from whycopy.folds.plans.plan import Plan
+from whycopy.folds.plans.steps import Redirect
+from whycopy.frontend.ir import Block, Use, Value
+from whycopy.frontend.program import Program
+
+RELATIONS = ["needs_buffer", "buffer_range", "out_of_place", "reads"]
+
+# How many dead tensors of its size a write looks at, which keeps the scan linear.
+_MOST_CANDIDATES = 8
+
+
+@dataclass(eq=False)
+class _Range:
+    root: Value
+    size_class: int
+    end: int
+    last: Value
+    state: str
+    use: Use | None = None
+    """The destination of the write that begins the range, if any buffer will do for it."""
+    is_elementwise: bool = False
+    reads: bool = False
+    in_place: bool = False
+    heir: _Range | None = None
+
+    @property
+    def begin(self) -> int:
+        return self.root.owner.id
+
+    @property
+    def bytes(self) -> int:
+        """With 1 for a dynamic size. An argument's buffer is there in any case."""
+        type = self.root.type
+        return type.with_shape([size or 1 for size in type.shape or ()]).bytes or 1 if self.root.producer else 0
+
+    @property
+    def tail(self) -> _Range:
+        last = self
+        while last.heir:
+            last = last.heir
+        return last
+
+    def accepts(self, dead: _Range) -> bool:
+        return dead.heir is None and (dead.state == "dead" or (dead.state == "stale" and not self.reads))
+
+
+class _Profile:
+    """The bytes in use at each position at which a range begins."""
+
+    def __init__(self, points: Sequence[int], stretches: Iterable[tuple[int, int, int]]) -> None:
+        self._points, changes = points, [0] * (len(points) + 1)
+        for first, last, size in stretches:
+            changes[bisect_left(points, first)] += size
+            changes[bisect_right(points, last)] -= size
+        self._bytes = list(accumulate(changes))
+        self.peak = max(self._bytes)
+
+    def hold(self, after: int, before: int, size: int) -> bool:
+        """Keep `size` more bytes in use between the two positions, if that does not raise the peak."""
+        gap = slice(bisect_right(self._points, after), bisect_left(self._points, before))
+        if max(self._bytes[gap], default=0) + size > self.peak:
+            return False
+        self._bytes[gap] = [each + size for each in self._bytes[gap]]
+        return True
+
+
+def plans(program: Program, tables: Tables) -> Iterator[Plan]:
+    writes, reads = {row.root: row for row in tables.needs_buffer}, {row.use for row in tables.reads}
+    out_of_place = {row.use for row in tables.out_of_place}
+    blocks: dict[Block, list[_Range]] = defaultdict(list)
+    for root, size_class, end, last, state in tables.buffer_range:
+        found = _Range(program.value(root), size_class, end, program.value(last), state)
+        if write := writes.get(root):
+            found.use, found.is_elementwise = program.use(write.use), write.position == found.begin
+            found.reads, found.in_place = write.use in reads, write.use not in out_of_place
+        blocks[found.root.block].append(found)
+    for ranges in blocks.values():
+        yield from _plan(ranges) if any(each.use for each in ranges) else ()
+
+
+def _plan(ranges: list[_Range]) -> Iterator[Plan]:
+    points, allocations = sorted({each.begin for each in ranges}), _present_allocations(ranges)
+    donors = _elementwise_donors(ranges)
+    heads = [(each, each.tail) for each in ranges if each not in donors]
+    profile = _Profile(points, ((head.begin, tail.end, head.bytes) for head, tail in heads))
+    donors |= _dead_donors(heads, profile)
+    if (profile.peak, len(ranges) - len(donors)) >= (_Profile(points, allocations).peak, len(allocations)):
+        return
+    plan, kept = Plan([]), set[Value]()
+    for each, use in ((each, each.use) for each in ranges if each.use):
+        scratch = use.value.producer if use.value.producer and each.in_place else None
+        if each in donors:
+            plan.add(Redirect(use, donors[each].last))
+        elif not (scratch or _is_scratch(use.value)):
+            continue
+        elif use.value not in kept and (
+            use.value.block is not use.op.block or profile.hold(use.value.id, each.begin, each.bytes)
+        ):
+            kept.add(use.value)
+        else:
+            # CSE would merge two fills of equal empty tensors, and One-Shot would then copy the one that is left.
+            is_fill = sum(other.value.type.kind == "tensor" for other in use.op.operands) == 1
+            lasting = is_fill or _is_scratch(use.value, "bufferization.alloc_tensor")
+            plan.add(Redirect(use, plan.add(Empty(use.op, use.value, lasting))))
+    if redirects := [step for step in plan.steps if isinstance(step, Redirect)]:
+        plan.sites = [redirects[0].use.id]
+        yield plan
+
+
+def _is_scratch(value: Value, *names: str) -> bool:
+    op = value.producer
+    return op is not None and op.name in (names or ("tensor.empty", "bufferization.alloc_tensor"))
+
+
+def _present_allocations(ranges: list[_Range]) -> list[tuple[int, int, int]]:
+    """The first and last position and the bytes of each buffer. Ranges in place in one scratch tensor share it."""
+    found: dict[Value, tuple[int, int, int]] = {}
+    for each in ranges:
+        holder = each.use.value if each.use and each.in_place else each.root
+        end = max(each.end, found[holder][1]) if holder in found else each.end
+        found[holder] = holder.owner.id, end, each.bytes
+    return list(found.values())
+
+
+def _elementwise_donors(ranges: list[_Range]) -> dict[_Range, _Range]:
+    ending, donors = defaultdict[tuple[int, int], list[_Range]](list), {}
+    for each in ranges:
+        inputs = ending[each.size_class, each.begin] if each.is_elementwise else []
+        if donor := next(filter(each.accepts, reversed(inputs)), None):
+            donors[each], donor.heir = donor, each
+        ending[each.size_class, each.end].append(each)
+    return donors
+
+
+def _dead_donors(chains: list[tuple[_Range, _Range]], profile: _Profile) -> dict[_Range, _Range]:
+    dying = sorted(chains, key=lambda chain: -chain[1].end)
+    dead: dict[int, list[_Range]] = defaultdict(list)
+    sizes, donors = {tail: head.bytes for head, tail in chains}, {}
+    for head, tail in chains:
+        while dying and dying[-1][1].end < head.begin:
+            _, ended = dying.pop()
+            dead[ended.size_class] += [ended] * (ended.state != "kept")
+        candidates = dead[head.size_class][: -_MOST_CANDIDATES - 1 : -1] if head.use else []
+        donor = next(filter(head.accepts, candidates), None)
+        if donor and profile.hold(donor.end, head.begin, sizes[donor]):
+            donors[head], donor.heir, sizes[tail] = donor, head, sizes[donor]
+            dead[head.size_class].remove(donor)
+    return donors

@@ -1,0 +1,118 @@
+"""The plans of `producer-fusion`: one for each place in which the tile could be computed."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from whycopy.arithmetic.linear import tied_operand
+from whycopy.arithmetic.presburger import same_slice
+from whycopy.datalog.tables import Tables
+from whycopy.folds.base import Fold
+from whycopy.folds.plans.creations import Empty, Slice
+from whycopy.folds.plans.plan import Plan, Planned, only
+from whycopy.folds.plans.steps import Redirect, Replace
+from whycopy.folds.plans.tiles import SameBox, Tile, TilesCover, TilesDisjoint
+from whycopy.frontend.ir import Operation, Use
+from whycopy.frontend.program import Program
+
+
+def _may_apply(program: Program) -> bool:
+    for slice in program.named("tensor.extract_slice") if program.named("scf.for", "scf.forall") else ():
+        value = slice.operands[0].value if slice.operands else None
+        while value and value.producer is None and (init := tied_operand(value)) and init.value.id < value.id:
+            value = init.value
+        if value and value.producer and value.producer.name.startswith("linalg.") and value.block is not slice.block:
+            return True
+    return False
+
+
+class _Planner:
+    def __init__(self, program: Program, tables: Tables) -> None:
+        self._program, op = program, program.operation
+        self._elementwise = frozenset(row.name for row in tables.named_elementwise)
+        self._seeds = {row.site: op(row.seed) for row in tables.fused_seed}
+        self._inits = {row.site: program.use(row.init) for row in tables.carried_init}
+        self._twins: dict[int, list[Operation]] = defaultdict(list)
+        self._insertions: dict[int, dict[int, Operation]] = defaultdict(dict)
+        for twin in tables.twin_slice:
+            self._twins[twin.site].append(op(twin.slice))
+        for update in tables.nearby_update:
+            self._insertions[update.site][update.argument] = op(update.insertion)
+
+    def plans(self, site: Operation, producer: Operation, outermost: Operation, way: str, place: int) -> Iterator[Plan]:
+        if way == "argument" and not same_slice(self._program, site, self._insertions[site.id][place]):
+            return
+        # An input that the loop overwrites would be copied, unless the tile reads it from its own destination.
+        overwritten = {producer.operands[-1].value, *(use.value for use in outermost.operands)}
+        inputs = tuple(use for use in producer.operands[:-1] if use.value.type.shape and use.value in overwritten)
+        for in_destination in dict.fromkeys([inputs, ()]):
+            yield self._plan(site, producer, outermost, way, place, in_destination)
+
+    def _plan(
+        self, site: Operation, producer: Operation, outermost: Operation, way: str, place: int, inputs: Sequence[Use]
+    ) -> Plan:
+        program, plan, init = self._program, Plan([site.id]), producer.operands[-1].value
+        others = [*self._twins[site.id], *self._insertions[site.id].values()]
+        anchor, whole, destination = site, site.operands[0].value, None
+        if start := self._inits.get(site.id):
+            plan.add(Redirect(start, plan.add(Empty(start.op, init)) if way == "new" else init))
+            plan.questions += [TilesCover(site, start, self._elementwise), TilesDisjoint(site, start.op)]
+        elif way == "slot":
+            anchor, destination = program.use(place).op, program.use(place).value
+            others += [op for op in [destination.producer] if op and op.name == "tensor.extract_slice"]
+        elif way != "new":
+            whole = program.value(place)
+            plan.claims += only(whole) * (way == "argument")
+        plan.questions += [TilesDisjoint(site, outermost), *(SameBox(site, other) for other in others)]
+        is_new = way == "new" and not start
+        tile: Planned = destination or plan.add(
+            Empty(anchor, site.results[0]) if is_new else Slice(anchor, whole, site, f"{whole.name}_tile")
+        )
+        if seed := self._seeds.get(site.id):
+            tile = plan.add(Tile(anchor, seed, site, tile, self._elementwise))
+        tile = plan.add(Tile(anchor, producer, site, tile, self._elementwise, inputs))
+        plan.steps += [Replace(twin.results[0], tile) for twin in self._twins[site.id]]
+        plan.steps += [Redirect(program.use(place), tile)] if way == "slot" else []
+        plan.steps += [Redirect(use, init) for use in producer.results[0].uses if use.op.name == "tensor.dim"]
+        return plan
+
+
+def _plans(program: Program, sites: Sequence[int], tables: Tables) -> Iterator[Plan]:
+    planner, op, wanted = _Planner(program, tables), program.operation, set(sites)
+    found = {row.site: (op(row.site), op(row.producer), op(row.outermost)) for row in tables.fusion_site}
+    for row in tables.tile_destination:
+        yield from planner.plans(*found[row.site], row.way, row.place) if row.site in wanted else ()
+
+
+FOLD = Fold(
+    name="producer-fusion",
+    summary="computes the producer tile by tile, inside the loop that slices its result",
+    may_apply=_may_apply,
+    relations=[
+        *("fusion_site", "twin_slice", "carried_init", "fused_seed", "nearby_update", "tile_destination"),
+        "named_elementwise",
+    ],
+    plans=_plans,
+    is_structural=True,
+    may_cost_if_named=True,
+    wording={
+        "pure-and-tileable": "has no effects, and slices of its operands give any tile of its result",
+        "tiles-disjoint": "no two iterations slice the same element",
+        "tiles-cover": "the tiles that are written back cover this whole tensor",
+        "init-ignored": "its contents do not matter, so any destination of the tile's size will do",
+        "init-fused-too": "is made from scalars, by an operation that is fused too",
+        "init-intact": "the tile's destination still has these elements",
+        "original-stays": "the whole producer, which only stores values, stays for this user",
+        "producer-has-effects": "the producer would have to move, but this is a side effect",
+        "other-region": "the producer would move into this operation, which is no `scf.for`, `scf.forall` or `scf.if`",
+        "buffer-may-change": "an operand of the producer is also a memref, which this may change or show",
+        "not-covered": "the loop may not run, or leave out elements of this that must have the producer's value",
+        "not-written-back": "each iteration must yield this tensor with just its one tile inserted",
+        "other-tile": "this is not provably the same tile",
+        "init-overwritten": "the producer reads this, and the tile's destination may no longer have its elements",
+    },
+    no_gain={
+        "input-overwritten": "this overwrites an input of the producer, which would then need a copy",
+        "many-users": "the result has another user, so this would be computed twice",
+        "adds-allocation": "each tile of this init would have to be copied",
+    },
+)

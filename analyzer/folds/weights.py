@@ -1,0 +1,84 @@
+"""The one measure by which every fold is weighed."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from whycopy.facts.places import holder
+from whycopy.folds.drafts import Draft, Piece
+from whycopy.frontend.facts.calls import callees
+from whycopy.frontend.ir import Operation
+
+Function = tuple[Piece, int]
+"""A function by its position in its piece, which no fold changes. Position 0 is the code outside all functions."""
+
+ERROR = "result-has-new-error"
+COSTLIER = "result-costs-more"
+NO_CHEAPER = "result-is-no-cheaper"
+
+# The first tier that differs decides, and within it nothing may rise. Copies are counted as well as measured, because
+# a dynamic size counts as no bytes.
+_ERRORS = ("failures", "miscompiles")
+_COSTS = (("copies", "copied_bytes"), ("peak_bytes",), ("allocations",))
+
+
+class Weight(NamedTuple):
+    failures: int = 0
+    miscompiles: int = 0
+    copies: int = 0
+    copied_bytes: int = 0
+    peak_bytes: int = 0
+    allocations: int = 0
+
+    def objection_to(self, new: Weight) -> str:
+        """Why `new` is no improvement; empty if it is one."""
+        for tier in (_ERRORS, *_COSTS):
+            rises = [getattr(new, name) - getattr(self, name) for name in tier]
+            if any(rises):
+                return "" if max(rises) <= 0 else ERROR if tier == _ERRORS else COSTLIER
+        return NO_CHEAPER
+
+
+def total(weights: Iterable[Weight]) -> Weight:
+    return Weight(*map(sum, zip(*weights, strict=True)))
+
+
+class Functions:
+    """The functions of one draft, with what each weighs."""
+
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
+        self._positions: dict[Operation, Function] = {}
+        seen: dict[Piece, int] = defaultdict(int)
+        for op in sorted(draft.program.named("func.func"), key=lambda op: op.id):
+            piece, _ = draft.locate(op.id)
+            seen[piece] += 1
+            self._positions[op] = piece, seen[piece]
+        parts = defaultdict(list)
+        for op, found in draft.footprints.items():
+            costs = Weight(0, 0, found.copies, found.copied_bytes, found.peak_bytes, found.allocations)
+            parts[self.around(op.id)].append(costs)
+        for ids, weight in ((draft.failures, Weight(failures=1)), (draft.miscompiles, Weight(miscompiles=1))):
+            for id in ids:
+                parts[self.around(id)].append(weight)
+        self.weights = defaultdict(Weight, {function: total(each) for function, each in parts.items()})
+
+    def around(self, id: int) -> Function:
+        op = holder(self._draft.program.entity(id))
+        while op is not None and op not in self._positions:
+            op = op.parent
+        return self._positions[op] if op else (self._draft.locate(id)[0], 0)
+
+    def families(self) -> dict[Function, list[Function]]:
+        """For each function with a caller or callee, all that calls connect it with."""
+        families: dict[Function, list[Function]] = {}
+        for pair in self._draft.program.derived(callees).values():
+            small, large = sorted(
+                (families.setdefault(each, [each]) for each in map(self._positions.__getitem__, pair)), key=len
+            )
+            if small is not large:
+                large += small
+                families.update(dict.fromkeys(small, large))
+        return families

@@ -1,0 +1,75 @@
+"""New operations at one place, with their types built from parts."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Sequence
+
+from whycopy.frontend.editor.printer import Box, Index, NewOperation, NewValue, Operand
+from whycopy.frontend.types import INDEX, Type
+
+
+def shape_of(sizes: Sequence[Index]) -> list[int | None]:
+    return [size if isinstance(size, int) else None for size in sizes]
+
+
+class Builder:
+    """Hands each operation to `add`. Index arithmetic and slices that it has made before are used again."""
+
+    def __init__(self, add: Callable[[NewOperation], None]) -> None:
+        self._add = add
+        self._known: dict[Hashable, NewValue] = {}
+
+    def operation(
+        self,
+        name: str,
+        operands: Sequence[Operand],
+        type: Type,
+        hint: str,
+        lists: Sequence[Sequence[Index]] = (),
+        **attributes: str,
+    ) -> NewValue:
+        key = (name, *operands, type, *map(tuple, lists), *attributes.items())
+        if key not in self._known or (type != INDEX and name != "tensor.extract_slice"):
+            self._known[key] = NewValue(hint, type)
+            self._add(NewOperation(name, operands, self._known[key], lists, attributes))
+        return self._known[key]
+
+    def index(self, index: Index) -> Operand:
+        if not isinstance(index, int):
+            return index
+        return self.operation("arith.constant", [], INDEX, f"c{index}", value=f"{index} : index")
+
+    def sum(self, left: Index, right: Index) -> Index:
+        if isinstance(left, int) and isinstance(right, int):
+            return left + right
+        if 0 in (left, right):
+            return right if left == 0 else left
+        return self.operation("arith.addi", [self.index(left), self.index(right)], INDEX, "offset")
+
+    def product(self, left: Index, right: Index) -> Index:
+        if isinstance(left, int) and isinstance(right, int):
+            return left * right
+        if 1 in (left, right):
+            return right if left == 1 else left
+        return self.operation("arith.muli", [self.index(left), self.index(right)], INDEX, "offset")
+
+    def sizes(self, tensor: Operand) -> list[Index]:
+        assert tensor.type.shape is not None
+        return [self.size(tensor, dimension) for dimension in range(len(tensor.type.shape))]
+
+    def size(self, tensor: Operand, dimension: int) -> Index:
+        assert tensor.type.shape is not None
+        size = tensor.type.shape[dimension]
+        return self.operation("tensor.dim", [tensor, self.index(dimension)], INDEX, "dim") if size is None else size
+
+    def slice(self, source: Operand, box: Box, hint: str, type: Type | None = None) -> NewValue:
+        """At full rank, unless `type` leaves out dimensions of size 1."""
+        type = type or source.type.with_shape(shape_of(box[1]))
+        return self.operation("tensor.extract_slice", [source], type, hint, box)
+
+    def expanded(self, source: Operand, groups: Sequence[Sequence[int]], sizes: Sequence[Index], hint: str) -> NewValue:
+        type, listed = source.type.with_shape(shape_of(sizes)), str(list(map(list, groups)))
+        return self.operation("tensor.expand_shape", [source], type, hint, [sizes], reassociation=listed)
+
+    def collapsed(self, source: Operand, groups: Sequence[Sequence[int]], type: Type, hint: str) -> NewValue:
+        return self.operation("tensor.collapse_shape", [source], type, hint, reassociation=str(list(map(list, groups))))
