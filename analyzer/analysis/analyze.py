@@ -16,6 +16,7 @@ from whycopy.datalog.tables import Tables
 from whycopy.datalog.vocabulary import rule_set
 from whycopy.diagnosis import (
     advice,
+    broken_promises,
     buffers,
     conflicts,
     failures,
@@ -118,6 +119,7 @@ def _diagnose(decisions: Decisions, tables: Tables, places: Places) -> list[tupl
     found += failures.failure_findings(tables, places)
     found += implicit.ImplicitCopies(tables, places, costs, refusals).findings()
     found += yields.yield_findings(decisions, tables, places, costs, refusals)
+    found += broken_promises.broken_promises(decisions, places)
     found += undefined_reads.undefined_reads(decisions, places)
     if audited := audit.audit(decisions, conflicts.RELATIONS):
         found += soundness.soundness_findings(decisions, audited, places, costs, refusals)

@@ -18,6 +18,7 @@ CODES = {
     "implicit-copy": "Bufferization copies here although every operand is in place.",
     "needless-copy": "The compiler copies or allocates where it provably need not.",
     "unsafe-in-place": "The compiler writes in place although a later read needs the old contents.",
+    "broken-promise": "The memory of a `restrict` tensor is also reached another way while the tensor is in use.",
     "undefined-read": "A result depends on elements of a `tensor.empty` that nothing has written.",
     "unknown-op": "An operation on tensors has no bufferization model, and is treated conservatively.",
     "unused-allow": "A `// whycopy: allow` comment accepts no finding.",
