@@ -143,3 +143,16 @@ def test_the_kernel_in_the_manual_costs_nothing():
     report = whycopy.analyze(FIXTURES / "dialects/kernel.mlir", whycopy.Options(rules=FIXTURES / "dialects/kernel.dl"))
     (costs,) = report.functions
     assert (report.findings, costs.function, costs.copies, costs.identical_view_copies) == ([], "clear", 0, 1)
+
+
+@pytest.mark.parametrize(("crossed", "folds"), [("x.scalar", True), ("x.other", False)])
+def test_a_fold_works_in_a_taught_function_and_drops_only_what_has_no_effects(rules, crossed, folds):
+    mlir = f"""
+        x.kernel @f(%x: f32, %i: index, %n: index) {{
+          %r = scf.for %k = %i to %n step %n iter_args(%unneeded = %x) -> (f32) {{
+            %next = {crossed} %unneeded : f32
+            scf.yield %next : f32
+          }}
+          x.return
+        }}"""
+    assert (crossed not in whycopy.fold(mlir, whycopy.Options(rules=rules)).text) == folds
