@@ -31,7 +31,8 @@ def load_rules(extra_files: Sequence[Path] = ()) -> Rules:
             *map(os.fsencode, extra_files),
         ]
     )
-    found = stored.get(key)
+    # A pipe can be read only once, so its text cannot be compared first.
+    found = stored.get(key) if all(map(os.path.isfile, extra_files)) else None
     if found is None or found.contents != _contents(found.files):
         stored.put(key, found := _translated(extra_files))
     return replace(found.changed, relations=_builtin_rules().relations | found.changed.relations)

@@ -1,5 +1,8 @@
 """Users' rule files: their mistakes, their own names, their arithmetic, and the cache."""
 
+import os
+import threading
+
 import pytest
 
 from whycopy.datalog import library
@@ -218,3 +221,10 @@ def test_rules_are_translated_again_only_when_a_file_has_changed(tmp_path, monke
         assert load_rules([outer]).statements() == fresh.statements()
     inner.write_text(".decl second()")
     assert {"first", "second"} & load_rules([outer]).relations.keys() == {"second"}
+
+
+def test_rules_from_a_pipe_are_read_once(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe.dl")
+    for name in ("first", "second"):
+        threading.Thread(target=pipe.write_text, args=[f".decl {name}()"], daemon=True).start()
+        assert name in load_rules([pipe]).relations
