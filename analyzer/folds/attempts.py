@@ -29,18 +29,24 @@ class Attempt:
         self.patches: dict[Piece, Patch] = {}
         self._changes: dict[Piece, Changes] = {}
         for (piece, start), own in by_piece.items():
-            changes, made = Changes(draft.program), Made()
-            for step in (step for plan in own for step in plan.steps):
-                step.apply(changes, made)
-            changes.sweep(must_stay)
-            self._changes[piece] = changes
-            extent = start, start + len(draft.texts[piece])
-            self.patches[piece] = Patch(draft.source.text, edits_for(changes, draft.source), extent)
+            try:
+                self._edit(piece, start, own, must_stay)
+            except (AssertionError, LookupError, StopIteration, ValueError) as error:
+                raise self._fault(f"cannot be written ({type(error).__name__}: {error})", (piece, 0)) from error
         try:
             self.result = Draft(draft.job, {piece: patch.text for piece, patch in self.patches.items()})
         except InputError as error:
             raise self._fault(f"does not parse: {error.cause}", self._piece_at(error.offset)) from error
         self._verify()
+
+    def _edit(self, piece: Piece, start: int, plans: Sequence[Plan], must_stay: Container[int]) -> None:
+        draft, made = self._draft, Made()
+        changes = self._changes[piece] = Changes(draft.program)
+        for step in (step for plan in plans for step in plan.steps):
+            step.apply(changes, made)
+        changes.sweep(must_stay)
+        extent = start, start + len(draft.texts[piece])
+        self.patches[piece] = Patch(draft.source.text, edits_for(changes, draft.source), extent)
 
     def _piece_at(self, offset: int) -> tuple[Piece, int]:
         *earlier, last = self.patches
@@ -61,7 +67,8 @@ class Attempt:
     def _fault(self, what: str, where: tuple[Piece, int]) -> FoldError:
         """Blames the site of the piece that is nearest to the fault."""
         draft, name, (piece, offset) = self._draft, self._fold.name, where
-        places, target = OriginalPlaces(draft), piece.original_offset(self.patches[piece].nearest_origin(offset))
+        offset = self.patches[piece].nearest_origin(offset) if piece in self.patches else offset
+        places, target = OriginalPlaces(draft), piece.original_offset(offset)
         sites = [site for plan in self.plans for site in plan.sites if draft.locate(site)[0] is piece]
         spans = [places.span(draft.program.entity(site)) for site in sites]
         span = min(spans, key=lambda span: abs(span.line - draft.job.source.line_of(target)))

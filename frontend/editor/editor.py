@@ -27,6 +27,7 @@ class _Editor:
     def __init__(self, changes: Changes, source: Source) -> None:
         self._changes, self._program, self._source, self._text = changes, changes.program, source, source.text
         self._naming, self._heirs = Naming(changes), heirs(changes)
+        self._beside_moves = {*changes.moved, *changes.moved.values()}
 
     def edits(self) -> Iterator[Edit]:
         changes, naming, text = self._changes, self._naming, self._text
@@ -66,19 +67,18 @@ class _Editor:
 
     def _arrive(self, arrival: Arrival, anchor: Operation) -> Iterator[Edit]:
         text, on_lines = self._text, layout.starts_line(self._text, anchor.start)
-        at = (
-            layout.above_comments(text, layout.line_start(text, anchor.start), layout.MARK)
-            if on_lines
-            else anchor.start
-        )
+        # A new operation serves its anchor and may stand under that one's comment; one that moves has its own.
+        kept_together = layout.PROSE if anchor in self._beside_moves else layout.MARK
+        at = layout.line_start(text, anchor.start)
+        at = layout.above_comments(text, at, kept_together) if on_lines else anchor.start
         content: str | Extent
         if isinstance(arrival, NewOperation):
             content = self._printer(anchor).operation(arrival)
         elif isinstance(arrival, Copy):
             content = self._copied(arrival, anchor)
         elif lines := layout.own_lines(text, arrival):
-            # Whole lines move, so that a comment behind the operation goes with it.
-            lines = layout.above_comments(text, lines[0], layout.MARK), lines[1]
+            # Whole lines move, so that the comments above and behind the operation go with it.
+            lines = layout.above_comments(text, lines[0], layout.PROSE), lines[1]
             yield from (Edit(*lines), Edit(at, at, [lines] if on_lines else [layout.line_end(text, at), lines]))
             return
         else:

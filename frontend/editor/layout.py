@@ -14,8 +14,11 @@ from whycopy.frontend.syntax import Item, parse_items
 _BLANKS = re.compile(r"[ \t]*")
 _REST_OF_LINE = re.compile(r"([ \t]*//[^\r\n]*)?[ \t]*\r?\n")
 _STRING_OR_COMMENT = re.compile(r'"(?:[^"\\\n]++|\\.)*+"|(?:\r?\n)?[ \t]*(//[^\r\n]*)')
-MARK = "// whycopy:"
+MARK = re.compile(r"\s*// whycopy:")
 """Starts a comment that is about the operation below it, and so has to stay directly above that."""
+PROSE = re.compile(r"\s*//(?! *([A-Z][\w-]*[A-Z\d]({LITERAL})?:|expected-|-----))")
+"""Starts any comment but a directive of a test, whose place among the others matters."""
+_COMMENT = re.compile(r"\s*//")
 
 
 def line_start(text: str, offset: int) -> int:
@@ -60,9 +63,9 @@ def reindented(fragment: str, old: str, new: str) -> str:
     return re.sub(rf"(?<=\n){re.escape(old)}(?=[^\r\n])", lambda _: new, fragment)
 
 
-def above_comments(text: str, line: int, prefix: str = "//") -> int:
-    """The start of the comment lines with this prefix that stand directly above the line that starts at `line`."""
-    while line and text[(previous := line_start(text, line - 1)) : line].lstrip().startswith(prefix):
+def above_comments(text: str, line: int, kind: re.Pattern[str] = _COMMENT) -> int:
+    """The start of the comment lines of this kind that stand directly above the line that starts at `line`."""
+    while line and kind.match(text, previous := line_start(text, line - 1), line):
         line = previous
     return line
 
@@ -111,7 +114,8 @@ def own_tokens(text: str, op: Operation) -> list[Item]:
     places = [place for start, end in kept for place in range(start, end)]
     outline = "".join(text[start:end] for start, end in kept)
     items = parse_items(Source("", outline), 0, len(outline))
-    for item in walk(items):
+    # A plain list makes its tokens on demand, from its own place, so all are made before any place changes.
+    for item in list(walk(items)):
         item.start, item.end = places[item.start], places[item.end - 1] + 1
     return items[:-2] if op.location_start else items
 

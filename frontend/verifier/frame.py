@@ -19,7 +19,7 @@ class Intent(NamedTuple):
     """None stands for a value that the original does not have."""
     moved: Mapping[Operation, Operation]
     """Each with the operation before whose place it now stands."""
-    erased: Container[Operation]
+    erased: Collection[Operation]
     dropped: Container[Value | Use]
     merged: Mapping[Operation, Operation]
     removed_attributes: Collection[tuple[Operation, str]]
@@ -45,6 +45,8 @@ def departures(
     originals: dict[int | None, Operation] = {op.name_start: op for op in _operations(before, intent.erased)}
     pairs = {new: old for new in _operations(after) if (old := originals.get(origin(new.name_start)))}
     kept, absorbed = set(pairs.values()), {second: first for first, second in intent.merged.items()}
+    erased = {op.name_start for op in intent.erased}
+    yield from ((new, "it is still there") for new in _operations(after) if origin(new.name_start) in erased)
     values: dict[Value, Value] = {}
     for new, old in pairs.items():
         defined, expected = (

@@ -1,12 +1,10 @@
-from dataclasses import replace
-
 import pytest
 
 import whycopy
 from tests.support.execution import MLIR_OPT, needs_llvm
 from tests.support.reading import invoke
-from whycopy.folds import all_folds
-from whycopy.folds.edits import Edit, Rewrite
+from whycopy.folds import attempts
+from whycopy.frontend.editor.spans import Edit
 
 BEFORE = """\
 func.func @f(%n: index, %x: i8) -> i8 {
@@ -35,15 +33,15 @@ def file(tmp_path):
 
 
 @pytest.fixture
-def rewrite_with(monkeypatch):
-    """Give `iter-args` another rewrite."""
-    return lambda rewrite: monkeypatch.setitem(
-        all_folds(), "iter-args", replace(all_folds()["iter-args"], rewrite=rewrite)
-    )
+def spoil(monkeypatch):
+    """Let the editor make the edits that a function gives for its own."""
+    edits_for = attempts.edits_for
+    return lambda fault: monkeypatch.setattr(attempts, "edits_for", lambda *given: fault(edits_for(*given)))
 
 
-def replacing_all_with(text):
-    return lambda program, sites, tables: [Rewrite(sites[0], [Edit(0, len(BEFORE), text)])]
+def also(old, new):
+    """One more edit, of the first `old`."""
+    return lambda edits: [*edits, Edit(BEFORE.index(old), BEFORE.index(old) + len(old), new)]
 
 
 def test_standard_output_holds_only_the_result(file):
@@ -112,7 +110,8 @@ def test_only_and_skip(file, only, skip, expected):
 def test_explain_shows_the_proof_or_the_refusal_at_its_line(file):
     assert "4 |     scf.yield %a : i8\n" in invoke("fold", "--check", "--explain", file).stdout
     file.write_text(BEFORE.replace("%x: i8", "%x: i8, %y: i8").replace("yield %a", "yield %y"))
-    assert "is refused for `%a` of this `scf.for`: differs-at-zero-trips" in invoke("fold", "--explain", file).stderr
+    refusal = "is refused for `%a` of this `scf.for`, as it is not proven safe: differs-at-zero-trips"
+    assert refusal in invoke("fold", "--explain", file).stderr
     file.write_text(AFTER)
     assert "no fold has a candidate here" in invoke("fold", "--explain", file).stderr
 
@@ -143,20 +142,31 @@ def test_a_broken_file_is_left_whole_and_the_others_are_folded(file):
 
 
 @pytest.mark.parametrize(
-    ("rewrite", "cause"),
+    ("fault", "cause"),
     [
-        (replacing_all_with("func.func @f("), "does not parse"),
-        (lambda *_: [][0], "a fold failed halfway (IndexError"),
-        (lambda _, sites, __: [Rewrite(sites[0], [Edit(0, 5, ""), Edit(3, 8, "")])], "edits overlap"),
+        (also("return", "return ("), "the result of iter-args at line 2, column 48 does not parse"),
+        (also("step %n", "step %x"), "at line 2, column 48 is wrong at a `scf.for`: its operands are not those"),
+        (also("-> i8 {", "-> i16 {"), "at line 2, column 48 is wrong at a `func."),
+        (lambda _: [][0], "at line 2, column 48 cannot be written (IndexError"),
+        (lambda _: [Edit(0, 5), Edit(3, 8)], "edits overlap"),
     ],
 )
-def test_a_faulty_fold_leaves_the_file(file, rewrite_with, rewrite, cause):
-    rewrite_with(rewrite)
+def test_a_faulty_fold_leaves_the_file_and_says_how_to_get_past_it(file, spoil, fault, cause):
+    spoil(fault)
     result = invoke("fold", "--write", file)
     assert (result.exit_code, result.stdout, file.read_text()) == (2, "", BEFORE)
     assert cause in result.stderr
+    assert "this is a fault in whycopy, and `--skip iter-args` gets past it" in result.stderr
+    assert invoke("fold", "--write", "--skip", "iter-args", file).exit_code == 0
     with pytest.raises(whycopy.FoldError):
         whycopy.fold(file)
+
+
+def test_any_other_fault_leaves_the_file_too(file, spoil):
+    spoil(lambda _: 1 / 0)
+    result = invoke("fold", "--write", file)
+    assert (result.exit_code, result.stdout, file.read_text()) == (2, "", BEFORE)
+    assert "a fold failed halfway (ZeroDivisionError" in result.stderr
 
 
 @needs_llvm
@@ -169,8 +179,9 @@ def test_verify_accepts_chunks_unregistered_dialects_and_a_byte_order_mark(file)
 
 @needs_llvm
 @pytest.mark.parametrize("flags", [[], ["--write"], ["--diff"], ["--check"]])
-def test_verify_stops_an_invalid_result(file, rewrite_with, flags):
-    rewrite_with(replacing_all_with(AFTER.replace("return %x : i8", "return")))
+def test_verify_stops_an_invalid_result_that_whycopy_lets_through(file, spoil, monkeypatch, flags):
+    spoil(also("-> i8 {", "-> i16 {"))
+    monkeypatch.setattr(attempts.Attempt, "_verify", lambda _: None)
     result = invoke("fold", "--verify", MLIR_OPT, *flags, file)
     assert (result.exit_code, result.stdout, file.read_text()) == (2, "", BEFORE)
     assert f"accepts the input, but rejects the result:\n{file} (folded):5:3: error" in result.stderr
@@ -206,3 +217,37 @@ def test_the_remarks_end_with_the_costs_of_all_changed_files(file, flag, stream)
         "copies:      2 (2 KiB) -> 0",
         "peak:        1 KiB -> 0 B",
     ]
+
+
+SWAP = """\
+func.func @f(%t: tensor<4xi8>, %x: i8, %i: index) -> (tensor<4xi8>, i8) {
+  %new = tensor.insert %x into %t[%i] : tensor<4xi8>
+  %old = tensor.extract %t[%i] : tensor<4xi8>
+  return %new, %old : tensor<4xi8>, i8
+}
+"""
+
+
+@pytest.mark.parametrize("flags", [[], ["--diff"], ["--check"], ["--write"]])
+def test_an_argument_that_is_now_overwritten_is_said_without_asking(file, flags):
+    file.write_text(SWAP)
+    output = invoke("fold", *flags, file).output
+    assert "note[argument-overwritten]: `@f` now writes into its argument `%t`" in output
+    assert "`bufferization.writable = false`" in output
+
+
+def test_a_dump_of_a_log_is_folded_and_the_rest_of_the_log_stays(file):
+    def log(*dumps):
+        titles = ("Canonicalizer (canonicalize)", "CSE (cse)")
+        return "".join(
+            f"// -----// IR Dump After {each} //----- //\n{dump}\n" for each, dump in zip(titles, dumps, strict=True)
+        )
+
+    file.write_text(log(BEFORE, BEFORE))
+    assert invoke("fold", "--dump", "1", file).stdout == log(AFTER, BEFORE)
+    assert invoke("fold", "--dump", "cse", file).stdout == log(BEFORE, AFTER)
+    assert f"{file}:12:8" in invoke("fold", "--explain", "--dump", "cse", file).stderr
+    missing = invoke("fold", "--write", "--dump", "inline", file)
+    assert (missing.exit_code, file.read_text()) == (2, log(BEFORE, BEFORE))
+    assert invoke("fold", "--write", "--dump", "2", file).exit_code == 0
+    assert file.read_text() == log(BEFORE, AFTER)
