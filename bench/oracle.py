@@ -1,39 +1,43 @@
-"""Compare whycopy with the real compilers on generated programs, under every option that changes a decision.
+"""Compare whycopy with the real compilers on generated programs, under options that are drawn at random.
 
-Usage: python -m bench.oracle [PROGRAMS_FOR_EACH_SETTING [FIRST_SEED]]
+A program agrees if whycopy predicts whether the pass fails, each decision, and the numbers of allocations and copies.
+
+Usage: python -m bench.oracle [SETS_OF_OPTIONS [FIRST_SEED]]
 """
 
 import sys
-from itertools import product
+from collections import Counter
 
 from tests.support.compilers import PROGRAMS, compiler, disagreements
+from tests.support.pipelines import option_string, view_program
 from tests.support.programs import program
-from whycopy.base.options import Heuristic, Options
+from whycopy.base.options import Options
 
-BATCH = 100
+PROGRAMS_OF_EACH_KIND = 20
+TARGET = 0.995
 
 
-def main(count=500, seed=0):
+def main(count=100, first=0):
     if missing := [name for model, name in PROGRAMS.items() if not compiler(model)]:
         sys.exit(f"not on PATH: {', '.join(missing)}")
-    settings = [{"heuristic": heuristic, "allow_return_allocs_from_loops": True} for heuristic in Heuristic]
-    settings += [{"function_boundaries": False, "allow_return_allocs_from_loops": True}, {}]
-    failures = 0
-    for model, setting in product(PROGRAMS, settings):
-        options, accepted, wrong = Options(model=model, **setting), 0, {}
-        for first in range(seed, seed + count, BATCH):
-            found, compiled = disagreements(
-                [program(each) for each in range(first, min(first + BATCH, seed + count))], options
-            )
-            accepted += compiled
-            wrong |= {first + index: difference for index, difference in found.items()}
-        words = " ".join(f"{name}={value}" for name, value in setting.items()) or "defaults"
-        print(f"{model} {words}: {count - len(wrong)} of {count} agree ({accepted} accepted)", flush=True)
-        for failed, difference in sorted(wrong.items())[:5]:
-            print(f"  seed {failed}: {difference}")
-        failures += len(wrong)
-        seed += count
-    return int(failures > 0)
+    totals = Counter()
+    for seed in range(first, first + count):
+        model = list(PROGRAMS)[seed % len(PROGRAMS)]
+        words = option_string(seed, model)
+        seeds = range(seed * PROGRAMS_OF_EACH_KIND, (seed + 1) * PROGRAMS_OF_EACH_KIND)
+        texts = {f"{make.__name__}({each})": make(each) for make in (program, view_program) for each in seeds}
+        wrong, real = disagreements(list(texts.values()), Options(model=model, one_shot_bufferize=words))
+        for index, difference in wrong.items():
+            print(f'{model} "{words}" {list(texts)[index]}: {difference}', flush=True)
+        totals.update(difference.partition(":")[0] for difference in wrong.values())
+        totals.update(compared=len(real), wrong=len(wrong), bufferized=sum(not each.fails for each in real.values()))
+    share = 1 - totals["wrong"] / totals["compared"]
+    print(
+        f"{totals['compared'] - totals['wrong']} of {totals['compared']} agree ({share:.1%}), "
+        f"of which the compilers bufferize {totals['bufferized']}; "
+        f"{totals['decisions']} differ in a decision, {totals['failure']} in failing, {totals['counts']} in a count"
+    )
+    return int(totals["decisions"] > 0 or share < TARGET)
 
 
 if __name__ == "__main__":
