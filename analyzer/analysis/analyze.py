@@ -20,6 +20,7 @@ from whycopy.diagnosis import (
     buffers,
     conflicts,
     failures,
+    graph_regions,
     implicit,
     prices,
     soundness,
@@ -62,7 +63,7 @@ class Analysis:
         self.places = Places(self.program)
         self.decisions = decide(
             Solver(self.program, options),
-            [*conflicts.RELATIONS, *prices.RELATIONS, *unknown.RELATIONS, *_TRIGGERS],
+            [*conflicts.RELATIONS, *prices.RELATIONS, *unknown.RELATIONS, *graph_regions.RELATIONS, *_TRIGGERS],
         )
         wanted = _AFTER_DECISIONS if footprint.may_cost(self.decisions) or failures.may_fail(self.decisions) else []
         self.tables = self.decisions.solver.empty([*_AFTER_DECISIONS, *FOLD_RELATIONS])
@@ -121,6 +122,7 @@ def _diagnose(decisions: Decisions, tables: Tables, places: Places) -> list[tupl
     found += yields.yield_findings(decisions, tables, places, costs, refusals)
     found += broken_promises.broken_promises(decisions, places)
     found += undefined_reads.undefined_reads(decisions, places)
+    found += graph_regions.graph_findings(decisions, places, refusals)
     if audited := audit.audit(decisions, conflicts.RELATIONS):
         found += soundness.soundness_findings(decisions, audited, places, costs, refusals)
     return with_folds(found, tables, places)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from whycopy.analysis.analyze import Analysis, parse_into
+from whycopy.analysis.analyze import Analysis, parse_into, runs_of
 from whycopy.base.causes import by_cause
 from whycopy.base.findings import FileReport, Finding
 from whycopy.base.options import Options
@@ -27,23 +27,24 @@ def explain_source(
     if line is not None and not 1 <= line <= source.line_count:
         raise ValueError(f"{source.path} has no line {line}: its lines are 1 to {source.line_count}")
     if chunks:
-        analysis = Analysis(chunks, options)
-        analysis.add_to({source: report})
+        analyses = [Analysis(alike, options) for alike in runs_of(chunks, options)]
+        for analysis in analyses:
+            analysis.add_to({source: report})
         functions = report.functions
         if line is not None and peak:
             functions = [each for each in functions if each.line <= line][-1:]
         elif not peak:
             functions = [each for each in functions if line and each.peak_line == line]
-            found = (
-                by_cause(report.findings) if line is None else [[each] for each in _at(analysis, report, source, line)]
+            explanation.groups = (
+                by_cause(report.findings) if line is None else [[each] for each in _at(analyses, report, source, line)]
             )
-            explanation.groups = found
         explanation.peaks = sorted(filter(has_peak, functions), key=lambda each: -each.peak_bytes)
     return explanation
 
 
-def _at(analysis: Analysis, report: FileReport, source: Source, line: int) -> list[Finding]:
-    operations = _operations_at(analysis.program, source, line)
+def _at(analyses: list[Analysis], report: FileReport, source: Source, line: int) -> list[Finding]:
+    on_line = ((each, _operations_at(each.program, source, line)) for each in analyses)
+    analysis, operations = max(on_line, key=lambda pair: len(pair[1]))
     spans = {
         *map(analysis.places.span, operations),
         *(analysis.places.span(use) for op in operations for use in op.operands),

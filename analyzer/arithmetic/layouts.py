@@ -109,10 +109,10 @@ def collapsed(source: Strided, groups: Groups, shape: Shape) -> Strided | None:
 def casts_safely(source: Layout, target: Layout, shape: Shape, *, checked: bool) -> bool:
     """Whether MLIR holds that a `memref.cast` cannot fail: each number is the same, or is dynamic in the target.
 
-    If `checked`, the dynamic strides of the identity layout do not stand for just any.
+    If `checked`, only the identity layout is cast to the identity layout.
     """
     given, wanted = strided(source, shape), strided(target, shape)
-    if checked and target is None and source is not None and None in wanted.strides:
+    if checked and is_identity(target) and not is_identity(source):
         return False
     pairs = zip((given.offset, *given.strides), (wanted.offset, *wanted.strides), strict=False)
     return all(needed is None or needed == number for number, needed in pairs)

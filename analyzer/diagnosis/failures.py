@@ -36,9 +36,9 @@ _WORDING = {
         "only the sparsifier can bufferize `{op}`",
         "run `--sparsification-and-bufferization` or the `--sparsifier` pipeline instead of this pass",
     ),
-    "mixed-operands": (
-        "`{op}` takes both tensors and memrefs",
-        "turn the memrefs into tensors with `bufferization.to_tensor ... restrict`",
+    "filtered-types": (
+        "`dialect-filter` hides from it which layout the source of `{op}` has, so it makes a view of the wrong type",
+        "add `bufferization` to `dialect-filter`",
     ),
     "function-value": (
         "it changes the type of a function with tensors, but not that of this reference to it",

@@ -20,6 +20,7 @@ RELATIONS = [
     "first_value_in_buffer",
     "overwrites_destination",
     "copied_for_layout",
+    "yield_not_equivalent",
 ]
 
 _MOST_PARTS = 4
@@ -37,6 +38,7 @@ class ImplicitCopies:
         self._displaced = {
             row.value: conflicts[row.site] for row in tables.first_value_in_buffer if row.site in conflicts
         }
+        self._other_buffers = {row.yield_ for row in tables.yield_not_equivalent}
         self._charged: set[Value] = set()
 
     def findings(self) -> Iterator[tuple[int, Finding]]:
@@ -46,6 +48,8 @@ class ImplicitCopies:
             use = self._program.use(row.use)
             if row.why == "layout":
                 yield use.id, self._relayout(use)
+            elif row.why == "yield" and use.id not in self._other_buffers and use.op.name == "scf.yield":
+                yield use.id, self._tied_yield(use)
             elif row.why == "implicit":
                 copied[use.op].append(use)
         for op, uses in copied.items():
@@ -116,6 +120,13 @@ class ImplicitCopies:
         if op.name == "tensor.pad" and "nofold" in op.attributes:
             return replace(finding, severity="note", notes=("`nofold` asks for this copy",), help="")
         return finding
+
+    def _tied_yield(self, use: Use) -> Finding:
+        cost = self._costs.of_buffer(use.value, use.op, allocations=1, copies=1)
+        labels = [self._places.label("yield", use, "copied on each iteration")]
+        message = f"this yield needs {price(cost)} because `{use.name}` may alias a tensor other than its own iter_arg"
+        remedy = "do not let a select, a branch or a call in the loop choose between this iter_arg and another tensor"
+        return self._finding(use.op, message, labels, cost, self._cause(use.value), remedy)
 
     def _into_global(self, use: Use) -> Finding:
         cost = self._costs.of_buffer(use.value, use.op, allocations=0, copies=1)

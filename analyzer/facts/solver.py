@@ -31,11 +31,13 @@ class Solver:
 
     def unfiltered(self) -> Solver:
         """A solver in which operations keep their models, whatever `dialect-filter` hides from the pass."""
-        if not self.pass_options.dialect_filter:
-            return self
-        widened = copy(self)
-        widened._overrides = {"dialect_filter": []}
-        return widened
+        return self.assuming(dialect_filter=[]) if self.pass_options.dialect_filter else self
+
+    def assuming(self, **facts: Table) -> Solver:
+        """A solver that has these rows for these input relations, in every run."""
+        changed = copy(self)
+        changed._overrides = self._overrides | facts
+        return changed
 
     def without(self, files: Collection[str]) -> Solver:
         """A solver over the same facts that leaves out the rules in these files."""

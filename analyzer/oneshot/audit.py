@@ -11,7 +11,7 @@ from whycopy.base.options import Model
 from whycopy.base.timings import phase
 from whycopy.datalog.tables import Tables
 from whycopy.facts.subsets import accessed_extents
-from whycopy.frontend.ir import Use
+from whycopy.frontend.ir import Chunk, Use
 from whycopy.frontend.program import Program
 from whycopy.oneshot import overlaps, replay
 from whycopy.oneshot.decisions import Decisions
@@ -51,7 +51,7 @@ class Audit:
 def audit(decisions: Decisions, also: Sequence[str] = ()) -> Audit | None:
     """None if the models cannot differ on this program. The relations `also` are kept in `precise`."""
     program, refused = decisions.program, decisions.replay.out_of_place
-    if decisions.solver.options.model == Model.PRECISE or not (decisions.tables[TRIGGER] or _touches_part(decisions)):
+    if decisions.solver.options.model == Model.PRECISE or not (doubtful := _doubtful_chunks(decisions)):
         return None
     given = decisions.facts | {"model": [(str(Model.PRECISE),)]}
     wanted = list(dict.fromkeys([*replay.RELATIONS, *overlaps.RELATIONS, *also]))
@@ -70,7 +70,11 @@ def audit(decisions: Decisions, also: Sequence[str] = ()) -> Audit | None:
     result = Audit(precise)
 
     rejected = {conflict.write for conflict in decisions.replay.unavoidable}
-    if suspects := [conflict for conflict in suspects if conflict.write not in rejected]:
+    if suspects := [
+        conflict
+        for conflict in suspects
+        if conflict.write not in rejected and program.chunk_of(conflict.write) in doubtful
+    ]:
         pairs = {(conflict.write, conflict.other_side) for conflict in suspects}
         tables = decisions.solver.solve(
             ["confirmed_miscompile", "assumed_access", "foreign"], suspected_miscompile=pairs, **given
@@ -84,14 +88,20 @@ def audit(decisions: Decisions, also: Sequence[str] = ()) -> Audit | None:
         result.needless = [
             use.id
             for use in (program.use(id) for id, conflict in refused.items() if conflict.code != replay.UNANALYZED)
-            if not (classes.may_hide_conflict(use) or classes.put_in_place(use))
+            if program.chunk_of(use.id) in doubtful
+            and not (classes.may_hide_conflict(use) or classes.put_in_place(use))
         ]
     return result
 
 
-def _touches_part(decisions: Decisions) -> bool:
-    """Whether arithmetic could matter: something conflicts, and some operand is accessed only in part."""
-    return bool(decisions.replay.out_of_place) and any(map(accessed_extents, decisions.program.tensor_uses))
+def _doubtful_chunks(decisions: Decisions) -> set[Chunk]:
+    """Where the models may differ. Only these are reported on, so that no chunk's findings depend on another."""
+    program = decisions.program
+    doubtful = {program.chunk_of(row.place) for row in decisions.tables.models_may_differ}
+    # Arithmetic can matter where something conflicts, and some operand is accessed only in part.
+    if conflicting := set(map(program.chunk_of, decisions.replay.out_of_place)) - doubtful:
+        doubtful |= conflicting & {program.chunk_of(use.id) for use in program.tensor_uses if accessed_extents(use)}
+    return doubtful
 
 
 def _violations(program: Program, classes: Replay, tables: Tables) -> Iterator[Conflict]:

@@ -31,6 +31,7 @@ RELATIONS = [
     "copies_result",
     "never_copied",
     "model_has",
+    "allocations_deferred",
 ]
 # Their lowerings know only the default memory space.
 _DEFAULT_SPACE_ONLY = ("tensor.concat", "tensor.generate", "tensor.splat")
@@ -46,6 +47,9 @@ class BufferType(NamedTuple):
     """The layout that the pass assumes until then."""
     of_argument: bool = False
     """The layout is dynamic because that of a function argument is."""
+
+    stays_tensor: bool = False
+    """The value is not bufferized, so a `to_buffer` of it stays as it is and copies nothing."""
 
     def known_at(self, id: int) -> BufferType:
         """As the pass sees it when it has bufferized the operations before `id`."""
@@ -68,6 +72,7 @@ class BufferTypes:
         self._copied_results = {row.result for row in tables.copies_result if row.use in out_of_place}
         self._keeps_buffer = {row.use for row in tables.copies_result} | {row.use for row in tables.never_copied}
         self._checks_casts = any(row.behaviour == "checked-identity-casts" for row in tables.model_has)
+        self._defers_allocations = bool(tables.allocations_deferred)
         self._types: dict[Value, BufferType] = {}
         self._widened: set[Value] = set()
         self._failures: dict[int, str] = {}
@@ -98,8 +103,9 @@ class BufferTypes:
 
     def _is_contradicted(self, argument: Value) -> bool:
         own, contradicted = self._types[argument], False
+        asked = min((use.id for use in argument.uses), default=self._program.size)
         for use in (use for use in self._sources[argument] if not argument.producer and use.id > argument.id):
-            passed = self._operand(use).known_at(argument.id)
+            passed = self._operand(use).known_at(asked)
             self._check_spaces(argument, [own, passed])
             contradicted |= passed.layout != own.layout
         return contradicted and own.layout != fully_dynamic(argument.type.shape)
@@ -107,11 +113,14 @@ class BufferTypes:
     def _operand(self, use: Use) -> BufferType:
         found = self._types.get(use.value) or self._unknown(use.value.type)
         if use.id in self._out_of_place and use.id not in self._keeps_buffer:
-            return BufferType(None, found.space)
+            return self._new_buffer(use.value.type, found.space)
         ends_loop = use.op.name == "scf.condition" or (use.op.name == "scf.yield" and _is_for(use.op.parent))
         if ends_loop and (found.layout or found.guess) and use.id in self._copied_yields():
-            return BufferType(None, found.space)
+            return self._new_buffer(use.value.type, found.space)
         return found
+
+    def _new_buffer(self, type: Type, space: str | None) -> BufferType:
+        return self._unknown(type)._replace(stays_tensor=True) if self._defers_allocations else BufferType(None, space)
 
     def _type_of(self, value: Value) -> BufferType:
         sources, op = self._forward(value), value.producer
@@ -120,9 +129,9 @@ class BufferTypes:
         elif op and op.name in _VIEWS:
             found = self._view(op, self._operand(sources[0]))
         else:
-            found = self._join(value, sources)
+            found = self._join(value, sources)._replace(stays_tensor=False)
         if value.id in self._copied_results:
-            return BufferType(None, found.space)
+            return self._new_buffer(value.type, found.space)
         return BufferType(fully_dynamic(value.type.shape), found.space) if value in self._widened else found
 
     def _default_space(self, type: Type) -> str | None:
@@ -164,6 +173,8 @@ class BufferTypes:
             found = BufferType(None, found.space, op.id, found.layout)
             if found.space and op.name in _DEFAULT_SPACE_ONLY:
                 self._failures[value.id] = "default-space-only"
+        if kind == "unknown" or (kind.endswith("allocation") and self._defers_allocations and not _is_global(op)):
+            found = self._unknown(value.type)._replace(stays_tensor=True)
         if found.space is None and not sources and self._needs_buffer(value):
             self._failures[value.id] = "no-memory-space"
         return found
@@ -176,6 +187,12 @@ class BufferTypes:
     def _view(self, op: Operation, source: BufferType) -> BufferType:
         view = _VIEWS[op.name]
         layout, guess = view(op, source.layout), view(op, source.guess) if source.maker else None
+        if self._defers_allocations and op.operands[0].value.producer:
+            # The pass takes the result of a bufferized operation for unknown, and computes the result's type from that.
+            stated = view(op, self._unknown(op.operands[0].value.type).layout)
+            if stated != layout and op.name in ("tensor.expand_shape", "tensor.extract_slice"):
+                self._failures[op.id] = "filtered-types"
+            layout = stated if op.name == "tensor.cast" else layout
         # Even with static strides, a slice that is not whole rows would not be contiguous.
         of_argument = source.of_argument and layout is not None and not _cuts_rows(op)
         return BufferType(layout, source.space, source.maker, guess, of_argument)
@@ -186,10 +203,10 @@ class BufferTypes:
         if len(types) == 1:
             return types[0] if not op or op.name != "func.call" else types[0]._replace(maker=0, guess=None)
         self._check_spaces(value, types)
-        # The type is fixed when the pass first asks for it, which is before it has seen the later sources.
-        asked = op.id if _is_for(op) and op else sources[0].id if op else value.id
-        if op and op.name == "func.call":
-            asked = self._program.size
+        if self._defers_allocations:
+            return self._unknown(value.type)
+        # The yield of the first arm is cast to the result's type before the pass has seen the later arms.
+        asked = sources[0].id if op and op.regions and not _is_for(op) else self._program.size
         seen = {*(each.layout for each in types), *(each.known_at(asked).layout for each in types)}
         if len(seen) == 1:
             return max(types, key=lambda each: each.maker)
@@ -205,11 +222,15 @@ class BufferTypes:
         if shape is None or not (use.op.results or needs in ("argument", "result")):
             return ""
         why = "argument-layout" if given.of_argument else "layout"
+        if self._defers_allocations and needs in ("identity", "collapsible"):
+            return ""
         if needs == "identity":
             return "" if layouts.is_identity(given.layout) else why
         if needs == "collapsible":
             is_free = layouts.is_identity(given.layout) or _collapse(use.op, given.layout) is not None
             return "" if is_free else why
+        if given.stays_tensor and needs != "argument":
+            return ""
         if needs == "memref":
             wanted = _stated(use.op.results[0].type)
             if use.op.results[0].type.shape is None:
@@ -246,6 +267,10 @@ class BufferTypes:
             for value in candidates:
                 if all(cycle_of[use.value] == cycle_of[value] for use in self._sources[value]):
                     yield value
+
+
+def _is_global(op: Operation | None) -> bool:
+    return op is not None and op.name in ("arith.constant", "ml_program.global_load")
 
 
 def _is_for(op: Operation | None) -> bool:

@@ -18,6 +18,7 @@ NOT_FROM_THE_TEXT = {
     "asked",
     "asked_by_user",
     "iree_ops",
+    "foreign_dialects_unregistered",
     "pass_option",
     "dialect_filter",
     "no_analysis_function",

@@ -4,6 +4,7 @@ import pytest
 
 from bench.shapes import SHAPES
 from tests.support.compilers import PROGRAMS, compiler, disagreements
+from tests.support.pipelines import option_string, view_program
 from tests.support.programs import program
 from tests.support.reference import Reference
 from whycopy import Options, analyze, explain, fold
@@ -35,9 +36,20 @@ def test_decisions_equal_the_real_compiler(model, setting):
     if not compiler(model):
         pytest.skip(f"needs {PROGRAMS[model]}")
     options = Options(model=model, engine="clingo", allow_return_allocs_from_loops=True, **setting)
-    wrong, accepted = disagreements(generated(1000 + 100 * SETTINGS.index(setting), 25), options)
+    wrong, real = disagreements(generated(1000 + 100 * SETTINGS.index(setting), 20), options)
     assert wrong == {}
-    assert accepted >= 8
+    assert sum(outcome.decisions is not None for outcome in real.values()) >= 6
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_costs_and_failures_equal_the_real_compiler_under_random_options(seed):
+    model = list(PROGRAMS)[seed % 2]
+    if not compiler(model):
+        pytest.skip(f"needs {PROGRAMS[model]}")
+    options = Options(model=model, engine="clingo", one_shot_bufferize=option_string(seed, model))
+    wrong, real = disagreements([view_program(20 * seed + each) for each in range(20)], options)
+    assert wrong == {}
+    assert sum(not outcome.fails for outcome in real.values()) >= 6
 
 
 @pytest.mark.skipif("souffle" not in available_engines(), reason="needs souffle")

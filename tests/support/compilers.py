@@ -39,7 +39,13 @@ def pass_arguments(options):
 
 def _outputs(texts, model, *flags):
     """For each text, the line before its first and what the compiler prints: "" if it fails, None if it crashes."""
-    command = [compiler(model), "--split-input-file", "--allow-unregistered-dialect", "--mlir-disable-threading", *flags]
+    command = [
+        compiler(model),
+        "--split-input-file",
+        "--allow-unregistered-dialect",
+        "--mlir-disable-threading",
+        *flags,
+    ]
     run = subprocess.run(command, input=_SEPARATOR.join(texts), capture_output=True, text=True)
     outputs = run.stdout.split("// -----\n")
     if len(texts) == 1:

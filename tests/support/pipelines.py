@@ -93,7 +93,10 @@ class _Generator:
     def new(self, scope, depth, shape=None):
         shape = shape or self.random.choice(_SHAPES)
         sizes = ", ".join("%n" for size in shape if size is None)
-        makers = [f"tensor.empty({sizes})", f"bufferization.alloc_tensor({sizes})" + " {memory_space = 1}" * self.space()]
+        makers = [
+            f"tensor.empty({sizes})",
+            f"bufferization.alloc_tensor({sizes})" + " {memory_space = 1}" * self.space(),
+        ]
         makers += ["tensor.splat %f", "arith.constant dense<1.0>"] * (not sizes)
         return self.define(scope, shape, f"{self.random.choice(makers)} : {_tensor(shape)}")
 
@@ -106,12 +109,21 @@ class _Generator:
         extents = []
         for size in shape:
             half = max((size or 4) // 2, 1)
-            parts = [(0, half, 1), (0, 1, 1), (0, None, 1), ("%i", half, 1), (0, half, 2), ((size or 4) - half, half, 1)]
+            parts = [
+                (0, half, 1),
+                (0, 1, 1),
+                (0, None, 1),
+                ("%i", half, 1),
+                (0, half, 2),
+                ((size or 4) - half, half, 1),
+            ]
             extents.append((0, size, 1) if self.random.random() < 0.5 else self.random.choice(parts))
         result = tuple(size for _, size, _ in extents)
         if result[0] == 1 and len(result) > 1 and self.random.random() < 0.5:
             result = result[1:]
-        lists = " ".join(f"[{', '.join('%n' if e is None else str(e) for e in each)}]" for each in zip(*extents, strict=True))
+        lists = " ".join(
+            f"[{', '.join('%n' if e is None else str(e) for e in each)}]" for each in zip(*extents, strict=True)
+        )
         self.define(scope, result, f"tensor.extract_slice {value}{lists} : {_tensor(shape)} to {_tensor(result)}")
 
     def collapse(self, scope, depth):
@@ -121,7 +133,9 @@ class _Generator:
             groups = [[each] for each in range(at)] + [[at, at + 1]] + [[each] for each in range(at + 2, len(shape))]
             merged = None if None in shape[at : at + 2] else shape[at] * shape[at + 1]
             result = (*shape[:at], merged, *shape[at + 2 :])
-            self.define(scope, result, f"tensor.collapse_shape {value} {groups} : {_tensor(shape)} into {_tensor(result)}")
+            self.define(
+                scope, result, f"tensor.collapse_shape {value} {groups} : {_tensor(shape)} into {_tensor(result)}"
+            )
 
     def expand(self, scope, depth):
         value, shape = self.pick(scope)

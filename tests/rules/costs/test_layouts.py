@@ -63,7 +63,7 @@ CASES = {
 @pytest.mark.parametrize("case", CASES)
 def test_a_layout_forces_a_copy(solve, case):
     body, copied = CASES[case]
-    assert len(solve(function(body), "copied_for_layout")) == copied
+    assert len(solve(function(body), "copied_for_layout", model="llvm-22")) == copied
 
 
 @pytest.mark.skipif(not compiler("llvm-22"), reason="needs mlir-opt-22")
