@@ -1,8 +1,14 @@
 """What one fold would change in a file, as plain data for the reports that show it."""
 
+import re
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 
 from whycopy.base.findings import Footprint
+from whycopy.base.text import BYTE_ORDER_MARK
+
+ALL_FOLDS = ""
+"""As the name of a preview's fold: plain `fold`, which applies them all."""
 
 
 @dataclass(frozen=True)
@@ -26,3 +32,17 @@ class Preview:
     after: list[Footprint]
     remark: str = ""
     """Why there are no hunks."""
+
+
+def lines_of(text: str) -> list[str]:
+    """With their ends. Only a line feed ends a line, as in MLIR."""
+    return re.findall(r"[^\n]*\n|[^\n]+", text)
+
+
+def hunks_between(old_text: str, new_text: str) -> list[Hunk]:
+    old, new = (lines_of(text.removeprefix(BYTE_ORDER_MARK)) for text in (old_text, new_text))
+    return [
+        Hunk(start + 1, end - start, new[new_start:new_end])
+        for kind, start, end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes()
+        if kind != "equal"
+    ]

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from whycopy import folds
 from whycopy.analysis.analyze import analyze_sources, parse_into
 from whycopy.analysis.explain import explain_source
+from whycopy.analysis.folded import folded
 from whycopy.analysis.history import History, history
 from whycopy.analysis.previews import previews
 from whycopy.analysis.query import Answer, answer, evaluate
@@ -31,12 +32,14 @@ class Analyzed:
 @dataclass(frozen=True)
 class Analyze(Task[Analyzed]):
     with_previews: bool = False
+    with_folded: bool = False
     result_type = Analyzed
     shares_work = True
 
     def run(self, sources: Sequence[Source]) -> list[Analyzed]:
+        makers = [previews] * self.with_previews + [folded] * self.with_folded
         return [
-            Analyzed(report, previews(source, report, self.options) if self.with_previews else [])
+            Analyzed(report, [each for make in makers for each in make(source, report, self.options)])
             for source, report in zip(sources, analyze_sources(sources, self.options), strict=True)
         ]
 

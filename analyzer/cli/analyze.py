@@ -82,7 +82,9 @@ def analyze(
         return _Reported(report, complaints, chosen.part(source, report, outcome.previews, identities))
 
     reports, parts = [], []
-    with batches.running(batch, Analyze(options, chosen.shows_folds), coverage.files, keep) as results:
+    with batches.running(
+        batch, Analyze(options, chosen.shows_folds, chosen.shows_folded), coverage.files, keep
+    ) as results:
         for reported in results:
             console.write_lines(reported.complaints, sys.stderr)
             reports.append(reported.report)

@@ -11,11 +11,11 @@ from typing import Annotated, NamedTuple
 import typer
 
 from whycopy import folds
-from whycopy.analysis.previews import lines_of
 from whycopy.base import wording
 from whycopy.base.findings import Footprint
 from whycopy.base.options import Options
 from whycopy.base.paths import quoted
+from whycopy.base.previews import lines_of
 from whycopy.base.writing import remove_leftovers
 from whycopy.batch.base import Failure
 from whycopy.batch.files import STANDARD_INPUT, replace_text

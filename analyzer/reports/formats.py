@@ -33,6 +33,8 @@ class Format:
     part: Callable[[Source, FileReport, Sequence[Preview], Sequence[Identity]], Any] = lambda *_: None
     """What it needs of a file's text, which is not kept."""
     shows_folds: bool = False
+    shows_folded: bool = False
+    """It also needs the preview of all folds together."""
     shows_identities: bool = False
     remarks: Callable[[Sequence[FileReport]], list[str]] = lambda _: []
     """What the output leaves out, for standard error."""
@@ -60,4 +62,5 @@ def select_format(name: FormatName, options: Options, colour: bool, remark: str 
         case FormatName.HTML:
             from whycopy.reports import page
 
-            return Format(partial(page.render, options), lambda *given: page.file_data(*given[:3]), shows_folds=True)
+            whole = partial(page.render, options, remark)
+            return Format(whole, lambda *given: page.file_data(*given[:3]), shows_folds=True, shows_folded=True)

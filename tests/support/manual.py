@@ -3,7 +3,7 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.support.browser import chromium
+from tests.support.browser import browsers
 from tests.support.reading import FIXTURES, run
 from tests.support.transcripts import replayed
 from whycopy.datalog.library import load_rules
@@ -35,11 +35,15 @@ def relations_page():
 
 
 def take_picture(path):
-    report = run("analyze", "fixtures/gallery", "--format", "html", cwd=FIXTURES.parent, check=True).stdout
-    with TemporaryDirectory() as folder, chromium() as browser:
+    report = run(
+        "analyze", "fixtures/layers.mlir", "fixtures/gallery", "--format", "html", cwd=FIXTURES.parent, check=True
+    ).stdout
+    with TemporaryDirectory() as folder, browsers() as browser:
         Path(folder, "report.html").write_text(report, encoding="utf-8")
-        page = browser.new_page(viewport={"width": 1440, "height": 860})
+        page = browser("chromium").new_page(viewport={"width": 1440, "height": 860})
         page.goto(Path(folder, "report.html").as_uri())
+        page.locator("#rows tr", has_text="layers.mlir:8").click()
+        page.mouse.move(0, 0)
         page.screenshot(path=path)
 
 

@@ -40,3 +40,20 @@ function size(bytes) {
   const power = Math.min(Math.floor(Math.log2(Math.max(bytes, 1)) / 10), units.length - 1);
   return `${grouped(Math.round((bytes / 1024 ** power) * 10) / 10)} ${units[power]}`;
 }
+
+const range = (first, last) => Array.from({ length: Math.max(last - first + 1, 0) }, (_, offset) => first + offset);
+const sum = (items, measure) => items.reduce((total, item) => total + measure(item), 0);
+
+/** The page's policy forbids `style` attributes, but not setting the properties. */
+function styled(node, properties) {
+  Object.assign(node.style, properties);
+  return node;
+}
+
+/** Unlike `scrollIntoView`, this leaves the page itself where it is. `covered` is the height of a sticky header. */
+function reveal(node, scroller, covered) {
+  const [inner, outer] = [node.getBoundingClientRect(), scroller.getBoundingClientRect()];
+  if (inner.top < outer.top + covered || inner.bottom > outer.bottom) {
+    scroller.scrollTop += inner.top - outer.top - Math.max(outer.height / 3, covered);
+  }
+}

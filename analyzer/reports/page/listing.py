@@ -1,4 +1,4 @@
-"""A file's lines as the page shows them: one that holds weights is cut down to its ends and its marked places."""
+"""A file's lines as the page shows them: without large constants, and a very long one cut down to its marked places."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 from whycopy.base.findings import Span
 from whycopy.frontend.source import Source
+from whycopy.reports.constants import LargeConstants
 from whycopy.reports.terminal import printable
 
 _LONGEST = 800
@@ -14,25 +15,17 @@ _HEAD, _MARGIN = 240, 80
 _GAP = " … "
 
 
-def shortened(line: str) -> str:
-    line = line.rstrip("\r\n")
-    return printable(line if len(line) <= _LONGEST else line[:_HEAD] + _GAP + line[-_MARGIN:])
-
-
 class Listing:
-    def __init__(self, source: Source, marked: Iterable[Span]) -> None:
-        self._source = source
+    def __init__(self, source: Source, marked: Iterable[Span] = ()) -> None:
+        self._source, self._constants = source, LargeConstants(source)
         self._columns: dict[int, set[int]] = defaultdict(set)
         for span in marked:
             self._columns[span.line].add(span.column)
         self._known: dict[int, list[tuple[int, int]]] = {}
 
-    def lines(self) -> list[str]:
+    def lines(self, numbers: Iterable[int]) -> list[str]:
         text = self._source.text
-        return [
-            printable(_GAP.join(text[start:end] for start, end in self._stretches(line)))
-            for line in range(1, self._source.line_count + 1)
-        ]
+        return [printable(_GAP.join(text[start:end] for start, end in self._stretches(line))) for line in numbers]
 
     def place(self, span: Span) -> tuple[int, int, int]:
         """The line, and a range of its characters as shown."""
@@ -44,13 +37,21 @@ class Listing:
         shown = 0
         for start, end in self._known[span.line]:
             if first <= end:
-                return span.line, shown + first - start, shown + min(last, end) - start
+                return span.line, shown + max(first - start, 0), shown + max(min(last, end) - start, 0)
             shown += end - start + len(_GAP)
-        raise AssertionError("a marked place is always shown")
+        raise AssertionError("the end of a line is always shown")
 
     def _stretches(self, line: int) -> list[tuple[int, int]]:
+        stretches: list[tuple[int, int]] = []
+        for start, end in self._around_marks(line):
+            cuts = [start, *(bound for constant in self._constants.within(start, end) for bound in constant), end]
+            stretches += zip(cuts[::2], cuts[1::2], strict=True)
+        # Where two cuts meet, one gap stands for both.
+        return [each for at, each in enumerate(stretches) if each[0] < each[1] or at in (0, len(stretches) - 1)]
+
+    def _around_marks(self, line: int) -> list[tuple[int, int]]:
         start, end = self._source.line_span(line)
-        if end - start <= _LONGEST:
+        if end - start - sum(last - first for first, last in self._constants.within(start, end)) <= _LONGEST:
             return [(start, end)]
         stretches = [(start, start + _HEAD)]
         for at in (*(self._source.offset(line, column) for column in sorted(self._columns.get(line, ()))), end):

@@ -1,107 +1,102 @@
-// A file's text around one finding, and a fold as a diff. What lies between is left out until it is asked for.
+// A file's text around some marks. What lies between them is folded away until it is asked for.
 
 const SHORT_FILE = 20;
-const CONTEXT = 1;
 const STEP = 200;
+// With more marked lines than this, the unmarked neighbours would push the last of them out of view.
+const MOST_WITH_CONTEXT = 2;
+const MOST_MARKED_LINES = 5;
+const HEAD = 18;
+const MARGIN = 12;
+const BEFORE_MARK = 4;
 
-function gap(count, open) {
-  const title = count > STEP ? `${grouped(count)} lines; show ${STEP} more` : `show ${counted(count, "line")}`;
-  return button({ class: "gap", click: open }, `⋯ ${title}`);
+/** A button that gives way to the rows that `rows()` makes. `done` follows that. */
+function gap(title, rows, done = () => {}) {
+  const closed = button({
+    class: "gap",
+    click() {
+      const opened = rows();
+      closed.replaceWith(...opened);
+      // The focus would otherwise fall back to the top of the page.
+      opened[0].tabIndex = -1;
+      opened[0].focus({ preventScroll: true });
+      done();
+    },
+  }, `⋯ ${title}`);
+  return closed;
 }
 
-/** Rows for the lines `first` to `last`, of which only a button is made at first. `done` follows each opening. */
-function hiddenLines(first, last, rowOf, done = () => {}) {
-  if (last - first < 1) return range(first, last).map(rowOf);
-  const closed = gap(last - first + 1, () => {
-    const half = STEP / 2;
-    const rows = last - first < STEP ? range(first, last).map(rowOf) : [
-      ...range(first, first + half - 1).map(rowOf),
-      ...hiddenLines(first + half, last - half, rowOf, done),
-      ...range(last - half + 1, last).map(rowOf),
-    ];
-    closed.replaceWith(...rows);
-    // The focus would otherwise fall back to the top of the page.
-    rows[0].tabIndex = -1;
-    rows[0].focus({ preventScroll: true });
-    done();
-  });
-  return [closed];
+/** Rows for the lines `first` to `last`, of which only a button is made at first. */
+function hiddenLines(first, last, rowOf, done) {
+  const [count, half] = [last - first + 1, STEP / 2];
+  if (count < 2) return range(first, last).map(rowOf);
+  if (count <= STEP) return [gap(`show ${counted(count, "line")}`, () => range(first, last).map(rowOf), done)];
+  return [gap(`${grouped(count)} lines; show ${STEP} more`, () => [
+    ...range(first, first + half - 1).map(rowOf),
+    ...hiddenLines(first + half, last - half, rowOf, done),
+    ...range(last - half + 1, last).map(rowOf),
+  ], done)];
 }
 
-const range = (first, last) => Array.from({ length: Math.max(last - first + 1, 0) }, (_, offset) => first + offset);
+/** A line takes one row, unless it has marks. A click shows all of it. */
+function lineRow(kind, number, sign, text, ...rest) {
+  const click = ({ currentTarget }) => getSelection().isCollapsed && currentTarget.parentNode.classList.toggle("whole");
+  return element("div", { class: `line ${kind}`, "data-line": number },
+    element("span", { class: "number" }, `${number ?? ""}`), sign, element("span", { class: "text", click }, text), ...rest);
+}
 
-const lineRow = (kind, number, sign, ...rest) =>
-  element("div", { class: `line ${kind}`, "data-line": number },
-    element("span", { class: "number" }, `${number ?? ""}`), sign, ...rest);
+/** About how many characters fit in a row of the details. */
+const rowWidth = () => Math.floor((byId("detail").clientWidth - 120) / 7.6);
 
-function sourceListing(file, finding, choose) {
-  const marks = Map.groupBy([
-    ...finding.labels.map((label) => ({ kind: label.role, ...label })),
-    ...finding.alias.map((step) => ({ kind: "alias", at: step.at })),
-    ...finding.control.map((step) => ({ kind: "control", at: step.at })),
-    ...(finding.labels.length ? [] : [{ kind: "op", at: finding.at }]),
-  ], (mark) => mark.at[0]);
-  file.findingsByLine ??= Map.groupBy(file.findings, (each) => each.at[0]);
-
+/**
+ * `labels` and `steps` are marks, each with a `kind` and a place `at`. The lines of the labels are always shown, and
+ * those of the steps while there is room. `pinOf` gives a line's button in the margin.
+ */
+function sourceListing(lines, labels, { steps = [], also = [], pinOf = () => {}, done } = {}) {
+  const marks = Map.groupBy([...labels, ...steps], (mark) => mark.at[0]);
+  const width = rowWidth();
   function rowOf(number) {
-    const [own, here] = [marks.get(number) ?? [], file.findingsByLine.get(number)];
-    // Where a line has several findings, each click goes on to the next.
-    const next = here?.[(here.indexOf(finding) + 1) % here.length];
-    const pin = next
-      ? button({ class: `pin ${next.severity}`, title: next.message, "aria-label": `${next.code} on line ${number}`, click: () => choose(next) }, "●")
-      : element("span");
-    const labels = own.filter((mark) => mark.text).map((label) =>
-      element("span", { class: `label ${label.role}` }, element("b", {}, label.role), prose(label.text)));
-    return lineRow(own.length ? "lit" : "", number, pin,
-      element("span", { class: "text" }, markedText(file.lines[number - 1], own)),
-      labels.length && element("span", { class: "labels" }, labels));
+    const own = marks.get(number) ?? [];
+    const texts = own.filter((mark) => mark.text).map((label) =>
+      element("span", { class: `label ${label.kind}` }, element("b", {}, label.kind), prose(label.text)));
+    return lineRow(own.length ? "lit" : "", number, pinOf(number) ?? element("span"),
+      markedText(lines[number - 1], own, width), texts.length && element("span", { class: "labels" }, texts));
   }
-
+  const needed = marks.size <= MOST_MARKED_LINES ? [...marks.keys()] : labels.map((label) => label.at[0]);
+  const context = marks.size <= MOST_WITH_CONTEXT ? 1 : 0;
+  const shown = lines.length <= SHORT_FILE ? range(1, lines.length)
+    : [...needed, ...also].flatMap((line) => range(Math.max(line - context, 1), Math.min(line + context, lines.length)));
   const listing = element("div", { class: "listing" });
-  const redraw = () => drawArrows(listing, finding);
-  const total = file.lines.length;
-  const around = [finding.at[0], ...marks.keys()].flatMap((line) => range(Math.max(line - CONTEXT, 1), Math.min(line + CONTEXT, total)));
-  let done = 0;
-  for (const number of total <= SHORT_FILE ? range(1, total) : [...new Set(around)].sort((one, other) => one - other)) {
-    listing.append(...hiddenLines(done + 1, number - 1, rowOf, redraw), rowOf(number));
-    done = number;
+  let last = 0;
+  for (const number of [...new Set(shown)].sort((one, other) => one - other)) {
+    listing.append(...hiddenLines(last + 1, number - 1, rowOf, done), rowOf(number));
+    last = number;
   }
-  listing.append(...hiddenLines(done + 1, total, rowOf, redraw));
-  return [listing, redraw];
+  listing.append(...hiddenLines(last + 1, lines.length, rowOf, done));
+  return listing;
 }
 
-/** Of marks that overlap, the first gives the colour, and all find it by their place. */
-function markedText(text, marks) {
+/**
+ * Of marks that overlap, the first gives the colour, and all find it by their place. A line of more than `width`
+ * characters is cut down to its start and the surroundings of its marks.
+ */
+function markedText(text, marks, width) {
   const characters = [...text];
+  const slice = (first, last) => characters.slice(first, last).join("");
+  /** Keeps at least so many characters at each end, and cuts at blanks. */
+  function between(first, last, head, tail) {
+    const [from, to] = [characters.indexOf(" ", first + head), tail ? characters.lastIndexOf(" ", last - tail) : last];
+    if (characters.length <= width || from < 0 || to - from < MARGIN || last - tail < 0) return [slice(first, last)];
+    return [slice(first, from), element("span", { class: "cut", title: "Click to show the whole line" }, element("span", {}, slice(from, to))), slice(to, last)];
+  }
   const parts = [];
-  let done = 0;
+  let [done, mark] = [0, undefined];
   for (const { kind, at } of marks.toSorted((one, other) => one.at[1] - other.at[1])) {
     if (at[1] >= done) {
-      parts.push(characters.slice(done, at[1]).join(""));
+      parts.push(...between(done, at[1], mark ? MARGIN : HEAD, BEFORE_MARK));
       done = Math.max(at[2], at[1] + 1);
-      parts.push(element("mark", { class: kind, "data-places": "" }, characters.slice(at[1], done).join("")));
+      parts.push(mark = element("mark", { class: kind, "data-places": "" }, slice(at[1], done)));
     }
-    parts.at(-1).dataset.places += ` ${placeKey(at)}`;
+    mark.dataset.places += ` ${placeKey(at)}`;
   }
-  return [...parts, characters.slice(done).join("")];
-}
-
-function diffListing(file, fold) {
-  const row = (kind, sign, text, number) =>
-    lineRow(kind, number, element("span", { class: "sign" }, sign), element("span", { class: "text" }, text));
-  const kept = (number) => row("", "", file.lines[number - 1], number);
-  function between(first, last, head, tail) {
-    const [from, to] = [Math.min(first + head, last + 1), Math.max(last - tail, first + head - 1)];
-    return [...range(first, from - 1).map(kept), ...hiddenLines(from, to, kept), ...range(to + 1, last).map(kept)];
-  }
-  const rows = [];
-  let done = 0;
-  for (const [line, removed, added] of fold.hunks) {
-    rows.push(between(done + 1, line - 1, rows.length && CONTEXT, CONTEXT));
-    rows.push(range(line, line + removed - 1).map((number) => row("removed", "−", file.lines[number - 1], number)));
-    rows.push(added.map((text) => row("added", "+", text)));
-    done = line + removed - 1;
-  }
-  rows.push(between(done + 1, file.lines.length, CONTEXT, 0));
-  return element("div", { class: "listing diff" }, rows.flat());
+  return [...parts, ...(mark ? between(done, characters.length, MARGIN, 0) : [text])];
 }

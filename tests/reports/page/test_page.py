@@ -1,65 +1,26 @@
-"""The HTML report, in a real browser."""
+"""The HTML report, in Chromium."""
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import CHROMIUM, chromium
+from tests.reports.page.reading import CHOSEN, GALLERY, lit, places
 from tests.support.corpus import NO_COPY, write_files
-from tests.support.reading import FIXTURES, ONE_COPY, invoke
+from tests.support.reading import ONE_COPY, invoke
 
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs Chromium")
-GALLERY = FIXTURES / "gallery"
-CHOSEN = '#rows tr[aria-selected="true"]'
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
-
-
-@pytest.fixture
-def open_report(browser, here):
-    """Any error of a script, and any request but for the page itself, fails the test."""
-    complaints, pages = [], []
-
-    def open_report(*arguments, address="", **settings):
-        report = here / "report.html"
-        report.write_bytes(invoke("analyze", "--format", "html", *arguments).stdout_bytes)
-        page = browser.new_page(offline=True, **{"viewport": {"width": 1440, "height": 860}} | settings)
-        page.on("pageerror", complaints.append)
-        page.on("console", complaints.append)
-        page.on("dialog", complaints.append)
-        page.on("request", lambda request: request.url == report.as_uri() or complaints.append(request.url))
-        page.goto(report.as_uri() + address)
-        pages.append(page)
-        return page
-
-    yield open_report
-    for page in pages:
-        page.close()
-    assert complaints == []
-
-
-def places(page):
-    return page.locator("#rows .place").all_text_contents()
-
-
-def lit(page, role):
-    marks = page.locator(f"mark.{role}").all()
-    return [(int(mark.evaluate("mark => mark.closest('.line').dataset.line")), mark.text_content()) for mark in marks]
+pytestmark = pytest.mark.parametrize("browser", ["chromium"], indirect=True)
 
 
 def test_the_summary_and_its_chart(open_report):
     page = open_report(GALLERY)
     assert page.locator("#totals strong").all_text_contents() == ["4", "5", "6", "2"]
+    page.get_by_role("button", name="code", exact=True).click()
     assert page.locator(".share .name").all_text_contents() == ["read-after-write", "not-writable", "implicit-copy"]
     widths = [bar.bounding_box()["width"] for bar in page.locator(".share .length").all()]
     assert [192 * width / widths[0] for width in widths] == pytest.approx([192, 16, 8], abs=1)
     page.get_by_role("button", name="file", exact=True).click()
     page.locator(".share", has_text="heads.mlir").click()
     assert places(page) == ["heads.mlir:8", "heads.mlir:7"]
-    page.locator("#narrowed").click()
+    page.locator("#chips button").click()
     assert len(places(page)) == 6
 
 
@@ -107,8 +68,8 @@ def test_sorting_and_filtering(open_report):
 def test_a_fold_is_shown_as_a_diff(open_report):
     page = open_report(GALLERY / "tables.mlir")
     page.get_by_role("button", name="Diff: reuse-destination").click()
-    for gap in page.locator(".gap").element_handles():
-        gap.click()
+    while page.locator(".gap").count():
+        page.locator(".gap").first.click()
     folded = invoke("fold", "--only", "reuse-destination", GALLERY / "tables.mlir").stdout
     assert page.locator(".line:not(.removed) .text").all_text_contents() == folded.splitlines()
     assert page.locator(".line:not(.added) .text").all_text_contents() == (
@@ -127,9 +88,9 @@ def test_the_keyboard_alone_is_enough(open_report):
     page.keyboard.press("Enter")
     expect(page.locator("#detail")).to_be_focused()
     page.keyboard.press("Tab")
-    expect(page.locator("#story button").first).to_be_focused()
+    expect(page.locator("#close")).to_be_focused()
     page.keyboard.press("Escape")
-    expect(page.locator(CHOSEN)).to_be_focused()
+    expect(page.locator("#rows tr").first).to_be_focused()
 
 
 def test_the_address_names_a_finding(open_report):
@@ -163,9 +124,9 @@ def test_text_from_the_input_stays_text(open_report, here):
     write_files(here, {"<b>x.mlir": mlir, "<i>broken.mlir": markup})
     page = open_report(".")
     assert page.locator(".line .text").all_text_contents() == mlir.splitlines()
-    assert page.locator("#story").text_content().count(markup) == 2
+    assert page.locator("#detail").text_content().count(markup) == 5
     assert places(page)[0] == "<b>x.mlir:2"
-    assert page.locator("#problems li").text_content().startswith("<i>broken.mlir:1:")
+    assert page.locator("#problems pre").text_content().startswith("<i>broken.mlir:1:")
     assert page.locator("img, i, #rows b").count() == 0
 
 
