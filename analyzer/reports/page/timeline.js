@@ -104,8 +104,9 @@ class Timeline {
           element("span", { class: "key floor", title: "What the same operations would need with perfect reuse" }, `floor ${size(plan.floor)}`),
         ] : !plan.buffers.length && element("span", { class: "quiet" }, "no buffers"),
         left && element("span", { class: "quiet" }, `${grouped(left)} small ones not drawn`)),
-      lanes && element("div", { class: "plot lanes" }, barsOf(dynamic, lanes)),
-      (bytes || !lanes) && element("div", { class: "plot" }, barsOf(known, bytes), marks));
+      element("div", { class: "plots" },
+        lanes && element("div", { class: "plot lanes" }, barsOf(dynamic, lanes)),
+        (bytes || !lanes) && element("div", { class: "plot" }, barsOf(known, bytes), marks)));
   }
 
   #onKey(event) {
