@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.manual import relations_page
-from tests.support.reading import run
+from tests.support.reading import invoke, run
 from tests.support.transcripts import replayed
 from whycopy import analyze, explain
 from whycopy.diagnosis.in_place import EXEMPTIONS
@@ -55,6 +55,20 @@ def test_the_example_rule_tests(page, solve):
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "console")], ids=lambda page: page.name)
 def test_the_commands_print_what_is_shown(page, tmp_path):
     assert replayed(page, tmp_path) == text(page), "`make docs` renews it"
+
+
+def test_the_architecture_quotes_real_facts_and_rules(tmp_path):
+    (program,), (facts, rule) = (blocks("docs/architecture.md", language) for language in ("mlir", "prolog"))
+    invoke("facts", "-", "--output", tmp_path, input=program)
+    for relation, columns in re.findall(r"^(\w+)\((.*?)\)\.", facts, re.MULTILINE):
+        assert columns.replace('"', "").replace(", ", "\t") in (tmp_path / f"{relation}.facts").read_text().splitlines()
+    assert rule in text("rules/ops/interface.dl")
+
+
+def test_the_architecture_has_every_folder():
+    folders = [folder for top in ("analyzer", "rules") for folder in (ROOT / top).glob("[a-z]*/")]
+    names = [f"{folder.relative_to(ROOT)}/".removeprefix("analyzer/") for folder in folders]
+    assert [name for name in names if f"| `{name}` |" not in text("docs/architecture.md")] == []
 
 
 def test_the_reference_of_relations_is_current():

@@ -26,3 +26,13 @@ def assumed_sizes(assumptions: Iterable[str]) -> dict[str, int]:
         value, tensor, dimension, size = found.groups()
         sizes[dimension_name(tensor, int(dimension)) if tensor else value or EVERY_SIZE] = int(size)
     return sizes
+
+
+def absent_names(assumptions: Iterable[str], text: str) -> set[str]:
+    """The values that the assumptions name and the text does not have."""
+    names = {name for each in assumptions for name in re.findall(_NAME, each)}
+    return {name for name in names if not re.search(rf"{re.escape(name.partition('#')[0])}(?![\w$.-])", text)}
+
+
+def warnings_of(absent: Iterable[str]) -> list[str]:
+    return [f"warning: --assume-size names `{name}`, which no input has" for name in sorted(absent)]

@@ -7,6 +7,7 @@ from typing import Annotated, Any, NamedTuple
 
 import typer
 
+from whycopy.base.assumptions import absent_names, warnings_of
 from whycopy.base.findings import FileReport
 from whycopy.base.options import Options
 from whycopy.base.timings import seconds_by_phase, start_timing
@@ -64,6 +65,7 @@ def analyze(
     gate = _gate(context, fail_on, check, baseline, write_baseline, rules.user_codes)
     coverage = Coverage(context, paths, exclude, dump)
     chosen = select_format(format, options, console.has_colour(sys.stdout), coverage.remark)
+    absent = absent_names(options.assume_size, "")
 
     def keep(source: Source, outcome: Analyzed | Failure) -> _Reported:
         if isinstance(outcome, Failure):
@@ -77,6 +79,7 @@ def analyze(
         records = [record(source, finding) for finding in report.findings] if wanted else []
         identities = [each.identity for each in records]
         gate.see(report, records)
+        absent.intersection_update(absent_names(absent, source.text))
         if gate.can_fail:
             coverage.see(source, options, has_results=report != FileReport(path=report.path))
         return _Reported(report, complaints, chosen.part(source, report, outcome.previews, identities))
@@ -91,6 +94,7 @@ def analyze(
             parts.append(reported.part)
     occurring = {name for report in reports for name in report.op_names}
     console.write_lines(map(printable, misspelt_op_warnings(rules, occurring)), sys.stderr)
+    console.write_lines(warnings_of(absent), sys.stderr)
     passed, verdict = gate.close(reports)
     for text in chosen.whole(reports, parts):
         console.write(text)

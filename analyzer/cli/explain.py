@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from whycopy.base.assumptions import absent_names, warnings_of
 from whycopy.base.options import Options
 from whycopy.base.paths import quoted
 from whycopy.batch.inputs import Input
@@ -36,6 +37,7 @@ def explain(
     source, explanation = batches.run_one(batch, Explain(options, line, peak, everything), Input(path, dump))
     if line is not None and not 1 <= line <= source.line_count:
         console.fail(f"{quoted(source.path)} has no line {line}: its lines are 1 to {source.line_count}")
+    console.write_lines(warnings_of(absent_names(options.assume_size, source.text)), sys.stderr)
     explanation.source = source
     problems = explanation.report.problems
     console.show_problems(source, problems)

@@ -42,6 +42,8 @@ class Format:
 
 def select_format(name: FormatName, options: Options, colour: bool, remark: str = "") -> Format:
     """`remark` says how the run was set up, and ends the line of totals."""
+    assumed = f"assuming sizes: {', '.join(options.assume_size)}" * bool(options.assume_size)
+    remark = "; ".join(filter(None, [assumed, remark]))
     match name:
         case FormatName.TEXT | FormatName.SUMMARY:
             lines = text_lines if name == FormatName.TEXT else summary_lines

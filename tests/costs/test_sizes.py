@@ -147,5 +147,8 @@ def test_the_option(here):
     write_files(here, {"a.mlir": APPEND})
     (file,) = json.loads(invoke("analyze", "a.mlir", "--format", "json", "--assume-size", "3").stdout)["files"]
     assert file["functions"][0]["peak_bytes"] == 4 * 1536
+    misspelt = invoke("analyze", "a.mlir", "--assume-size", "dim(%pas, 2)=3", "--assume-size", "%past=4")
+    assert misspelt.stderr == "warning: --assume-size names `%pas`, which no input has\n"
+    assert misspelt.stdout.endswith("assuming sizes: dim(%pas, 2)=3, %past=4\n")
     wrong = invoke("analyze", "a.mlir", "--assume-size", "past=-1")
     assert wrong.exit_code == 2 and "`past=-1` is no size to assume" in wrong.stderr
