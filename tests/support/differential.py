@@ -143,7 +143,7 @@ class Round(NamedTuple):
     """`(program, disturbances, verdict)` for the variants of those on which the fold fired."""
 
 
-def attack(fold, seed, runner=None, among=DISTURBANCES, originals=12, variants=6):
+def attack(fold, seed, runner=None, among=DISTURBANCES, originals=12, variants=10):
     """Even seeds apply `fold` alone, so that no other takes its sites away. Odd ones apply all folds."""
     programs, only = examples(programs_near(fold, seed), originals), [] if seed % 2 else [fold]
     plain = list(zip(programs, [[]] * originals, judge(programs, [fold], runner), strict=True))

@@ -60,6 +60,7 @@ def _draft(generic, random, among):
         try:
             for name in filter(_ON_THE_TREE.get, names):
                 _ON_THE_TREE[name](program, random)
+            program.drop_unused_constants()
             return Disturbed(elements.encoding(str(program), random) if "encoding" in names else str(program), names)
         except UnfitError:
             continue

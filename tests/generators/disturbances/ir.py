@@ -133,6 +133,12 @@ class Program:
     def signature(self, operands, results):
         return "({}) -> ({})".format(*(", ".join(map(self.types.get, values)) for values in (operands, results)))
 
+    def drop_unused_constants(self):
+        """They cost the folds time, and test nothing."""
+        used = {value for op in self.module.ops for value in op.uses()}
+        for _, block in self.blocks():
+            block.ops = [op for op in block.ops if op.name != "arith.constant" or op.results[0] in used]
+
     def new_value(self, type):
         self.types[name := f"%new{next(self._numbers)}"] = type
         return name
