@@ -261,6 +261,18 @@ class ValueBounds(Forms):
         return None
 
 
+class ValueBoundsOfLLVM22(ValueBounds):
+    """They know fewer operations, and take no notice of `unsigned`."""
+
+    UNKNOWN = ("tensor.splat", "tensor.concat", "affine.for")
+
+    def _follows(self, name: str) -> bool:
+        return name not in self.UNKNOWN and super()._follows(name)
+
+    def _ranges(self, loop: Operation) -> list[tuple[Linear, ...]]:
+        return [tuple(map(self.of, each)) for each in loops.bounds(loop)]
+
+
 def _quantities(value: Value) -> list[int]:
     type = value.type
     if type.shape is None:

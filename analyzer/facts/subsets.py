@@ -6,8 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from whycopy.arithmetic.forms import ValueBounds
+from whycopy.arithmetic.forms import ValueBounds, ValueBoundsOfLLVM22
 from whycopy.arithmetic.linear import Linear, constant_of
+from whycopy.arithmetic.loops import is_unsigned
 from whycopy.frontend import attributes
 from whycopy.frontend.affine_map import affine_map
 from whycopy.frontend.facts.registry import Row, relation
@@ -85,19 +86,30 @@ def accessed_extents(use: Use) -> list[tuple[int | Use, int | Use, int | Use]] |
     return list(zip(*attributes.slice_lists(op), strict=False))
 
 
-def boxes(program: Program) -> dict[Operation, Box]:
+def boxes(program: Program, bounds: type[ValueBounds] = ValueBounds) -> dict[Operation, Box]:
     found = {}
     for op in program.named(*_EXTRACTIONS, *_INSERTIONS):
         if (container := _container(op)) and (extents := accessed_extents(container)) is not None:
-            form = program.derived(ValueBounds).of
+            form = program.derived(bounds).of
             found[op] = Box(container.value, tuple((form(at), form(size), form(step)) for at, size, step in extents))
     return found
 
 
+def _numbered(touched: dict[Operation, Box]) -> list[Row]:
+    first_with: dict[Box, int] = {}
+    return [(op.id, first_with.setdefault(box, op.id)) for op, box in touched.items()]
+
+
 @relation
 def subset(program: Program) -> Iterable[Row]:
-    first_with: dict[Box, int] = {}
-    return ((op.id, first_with.setdefault(touched, op.id)) for op, touched in program.derived(boxes).items())
+    return _numbered(program.derived(boxes))
+
+
+@relation
+def subset_in_llvm_22(program: Program) -> Iterable[Row]:
+    if not program.named(*ValueBoundsOfLLVM22.UNKNOWN) and not any(map(is_unsigned, program.named("scf.for"))):
+        return ()
+    return set(_numbered(boxes(program, ValueBoundsOfLLVM22))) - set(subset(program))
 
 
 @relation
