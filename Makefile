@@ -84,6 +84,7 @@ peer: $(PEER)/bin/iree-opt
 
 # `make bench PARTS="start-up model.mlir corpus/"` runs some parts only, or times your own files beside the peer.
 bench: setup peer
+	$(BIN)/python -m compileall -q build
 	$(BIN)/python -m bench.speed $(PARTS)
 
 clean:

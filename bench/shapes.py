@@ -27,6 +27,13 @@ def load(result, tensor):
     return f"  {result} = tensor.extract {tensor}[%at] : {ROW}"
 
 
+def negate(result, source, destination, type=ROW):
+    traits = 'indexing_maps = [affine_map<(d) -> (d)>, affine_map<(d) -> (d)>], iterator_types = ["parallel"]'
+    body = "^bb0(%in: f32, %old: f32):\n    %negated = arith.negf %in : f32\n    linalg.yield %negated : f32"
+    operands = f"ins({source} : {type}) outs({destination} : {type})"
+    return f"  {result} = linalg.generic {{{traits}}} {operands} {{\n  {body}\n  }} -> {type}"
+
+
 def repeat(size, step):
     return [line for number in range(size) for line in step(number)]
 
@@ -203,6 +210,92 @@ def scratch_loops(size):
 
     start = ["  %c0 = arith.constant 0 : index", f"  %blank = tensor.empty() : {ROW}"]
     return function(f"%row0: {ROW}", ROW, start + repeat(size, loop), f"%row{size}")
+
+
+@shape
+def carried(size):
+    """One loop that carries many rows, and updates each where it is."""
+    types = ", ".join([ROW] * size)
+    rows, inits, news, results = (
+        ", ".join(form.format(n) for n in range(size))
+        for form in ("%row{0}: " + ROW, "%old{0} = %row{0}", "%new{0}", "%all#{0}")
+    )
+    body = [f"  %all:{size} = scf.for %i = %at to %at step %at iter_args({inits}) -> ({types}) {{"]
+    body += [negate(f"%new{n}", f"%old{n}", f"%old{n}") for n in range(size)]
+    body += [f"    scf.yield {news} : {types}", "  }"]
+    return [f"func.func @main({rows}, {SCALARS}) -> ({types}) {{", *body, f"  return {results} : {types}", "}"]
+
+
+def fresh_row(result, source):
+    yield f"  {result}_blank = tensor.empty() : {ROW}"
+    yield negate(result, source, f"{result}_blank")
+
+
+@shape
+def producers(size):
+    """Elementwise operations in front of a tiled loop, which `producer-fusion` moves into it one after another."""
+    place = "[%i] [8] [1]"
+    loop = [
+        f"  %result = scf.forall (%i) = (0) to (32) step (8) shared_outs(%all = %target) -> ({ROW}) {{",
+        f"    %input = tensor.extract_slice %row{size}{place} : {ROW} to {TILE}",
+        f"    %output = tensor.extract_slice %all{place} : {ROW} to {TILE}",
+        negate("%tile", "%input", "%output", TILE),
+        "    scf.forall.in_parallel {",
+        f"      tensor.parallel_insert_slice %tile into %all{place} : {TILE} into {ROW}",
+        "    }\n  }",
+    ]
+    steps = repeat(size, lambda n: fresh_row(f"%row{n + 1}", f"%row{n}"))
+    return function(f"%row0: {ROW}, %target: {ROW}", ROW, steps + loop, "%result")
+
+
+@shape
+def concats(size):
+    """Each step appends a new tile to all before it."""
+
+    def step(n):
+        before, after = (f"tensor<{8 * count}xf32>" for count in (n + 1, n + 2))
+        yield from (f"  %blank{n} = tensor.empty() : {TILE}", fill_tile(n, f"%blank{n}"))
+        yield f"  %all{n + 1} = tensor.concat dim(0) %all{n}, %tile{n} : ({before}, {TILE}) -> {after}"
+
+    return function(f"%all0: {TILE}", f"tensor<{8 * size + 8}xf32>", repeat(size, step), f"%all{size}")
+
+
+@shape
+def pads(size):
+    """Each layer computes a row, pads it, and goes on with a window of that."""
+
+    def layer(n):
+        yield from fresh_row(f"%inner{n}", f"%row{n}")
+        yield f"  %wide{n} = tensor.pad %inner{n} low[1] high[1] {{\n  ^bb0(%i: index):\n    tensor.yield %x : f32"
+        yield f"  }} : {ROW} to tensor<34xf32>"
+        yield f"  %row{n + 1} = tensor.extract_slice %wide{n}[%at] [32] [1] : tensor<34xf32> to {ROW}"
+
+    return function(f"%row0: {ROW}", ROW, repeat(size, layer), f"%row{size}")
+
+
+@shape
+def backed(size):
+    """Rows that live in memrefs, each with a copy whose fold has to look at the stores between."""
+
+    def step(n):
+        yield f"  %memory{n} = memref.alloc() : memref<32xf32>\n  memref.store %x, %memory{n}[%at] : memref<32xf32>"
+        yield f"  %row{n} = bufferization.to_tensor %memory{n} restrict writable : memref<32xf32> to {ROW}"
+        yield from (update(f"%new{n}", f"%row{n}"), load(f"%old{n}", f"%row{n}"), load(f"%seen{n}", f"%new{n}"))
+        yield f"  %sum{n} = arith.addf %old{n}, %seen{n} : f32\n  memref.store %sum{n}, %out[%at] : memref<32xf32>"
+
+    return function("%out: memref<32xf32>", "f32", repeat(size, step), "%x")
+
+
+@shape
+def scans(size):
+    """Loops that each compute their next state in a new tensor, as exported recurrences do."""
+
+    def loop(n):
+        yield f"  %row{n + 1} = scf.for %i{n} = %at to %at step %at iter_args(%state{n} = %row{n}) -> {ROW} {{"
+        yield from fresh_row(f"%next{n}", f"%state{n}")
+        yield f"  scf.yield %next{n} : {ROW}\n  }}"
+
+    return function(f"%row0: {ROW}", ROW, repeat(size, loop), f"%row{size}")
 
 
 if __name__ == "__main__":

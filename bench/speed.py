@@ -1,10 +1,12 @@
 """Time whycopy beside `iree-opt`'s One-Shot analysis, as whole processes, and check the targets.
 
-Usage: python -m bench.speed [peer] [growth] [huge] [start-up] [corpus] [MLIR_FILE...] [FOLDER...]
+Usage: python -m bench.speed [PART...] [MLIR_FILE...] [FOLDER...]
 
-Without arguments, all five parts run. A file is timed beside the peer, and a folder as a corpus.
+The parts are peer, growth, huge, start-up, wide, rules, edit and corpus. Without arguments, all of them run. A file is
+timed beside the peer, and a folder as a corpus.
 """
 
+import os
 import shutil
 import sys
 import tempfile
@@ -17,8 +19,18 @@ from bench.shapes import SHAPES
 from whycopy.datalog.engines import available_engines
 
 GIB = 1024
+TAUGHT = Path(__file__).parents[1] / "fixtures/dialects/signal.dl"
 # The peer needs many minutes on some shapes. It is stopped at this multiple of our time, which bounds the ratio.
 PATIENCE = 60
+# How many times the peer's time `analyze` may take, by the name of the file.
+MOST_TIMES_THE_PEER = {"minilm-for.mlir": 8, "densenet121.mlir": 1.8}
+FOLD = [ANALYZE[0], "fold", "--config", "none", "--no-cache", "--engine", "clingo"]
+UNCACHED = [*ANALYZE, "--no-cache", "--engine", "clingo"]
+
+
+def in_turns(commands, rounds):
+    """The seconds of each command in each round. A shared machine changes its speed from one minute to the next."""
+    return list(zip(*([measure(command).seconds for command in commands] for _ in range(rounds)), strict=True))
 
 
 class Bench:
@@ -62,15 +74,13 @@ class Bench:
         small, large = self.ours(self.file("chain", 10_000), repeats=2), self.ours(self.file("chain", 200_000))
         slower = large.seconds / small.seconds
         text = f"chain: 20 times the input takes {slower:.1f} times the time, in {large.mebibytes / GIB:.1f} GiB"
-        self.verdict(text, slower <= 30 and large.mebibytes < 4 * GIB)
+        self.verdict(text, slower <= 30 and large.mebibytes <= 1.5 * GIB)
 
     def start_up(self):
         for path in (self.file("chain", 9), self.file("ladder", 2), self.file("scratch-loops", 3)):
             self.on_each_engine(path)
-            # The two take turns, as a shared machine changes its speed by a third from one minute to the next.
             commands = [sys.executable, "-c", "import lark, typer"], [*ANALYZE, "--no-cache", path]
-            rounds = [[measure(command).seconds for command in commands] for _ in range(15)]
-            floor, ours = map(median, zip(*rounds, strict=True))
+            floor, ours = map(median, in_turns(commands, 15))
             ratio = ours / floor
             self.verdict(f"{path.stem}: {ratio:.1f} times the {floor:.2f} s of importing lark and typer", ratio <= 5)
 
@@ -78,19 +88,55 @@ class Bench:
         for text, holds in corpus.verdicts(folder):
             self.verdict(text, holds)
 
+    def compare(self, what, slow, quick, most, rounds=3):
+        first, second = map(median, in_turns([slow, quick], rounds))
+        self.verdict(f"{what}: {first / second:.1f} times {second:.2f} s; at most {most}", first / second <= most)
+
+    def wide(self):
+        for name, command, shape, size in (("analyze", UNCACHED, "carried", 60), ("fold", FOLD, "producers", 20)):
+            large, small = ([*command, self.file(shape, each)] for each in (10 * size, size))
+            self.compare(f"{name} on {shape} at {10 * size}, against {size}", large, small, 5)
+
+    def rules(self):
+        plain = [*UNCACHED, self.file("chain", 9)]
+        self.compare("20 lines with --rules, against without", [*plain, "--rules", TAUGHT], plain, 1.2, rounds=15)
+
+    def edit(self):
+        """Each function has 20 layers. The edit adds a line to the first, which moves all the others."""
+        path, command, times = self.folder / "module.mlir", [*ANALYZE, "--engine", "clingo"], []
+        for attempt in range(3):
+            names = (f"@f{attempt}_{os.urandom(8).hex()}" for _ in range(100))
+            text = "".join(SHAPES["shared"](20).replace("@main", name) for name in names)
+            for version in (text, text.replace("  return", "  %unused = arith.negf %x : f32\n  return", 1)):
+                path.write_text(version)
+                times.append(measure([*command, path]).seconds)
+        first, again = median(times[::2]), median(times[1::2])
+        text = f"100 functions after one is edited: {again / first:.2f} times the first {first:.2f} s; at most 0.3"
+        self.verdict(text, again / first <= 0.3)
+
     def beside_peer(self, path):
-        ours, peer = self.on_each_engine(path, repeats=3), best(peer_command(path), 3)
-        ratio = ours.seconds / peer.seconds
-        self.verdict(f"{path.name}: {ratio:.1f} times the peer's {peer.seconds:.2f} s", ratio <= 10)
+        self.on_each_engine(path)
+        most, peer = MOST_TIMES_THE_PEER.get(path.name, 10), peer_command(path)
+        ours, theirs = in_turns([[*UNCACHED, path], peer], 3)
+        ratio = max(one / other for one, other in zip(ours, theirs, strict=True))
+        text = f"{path.name}: up to {ratio:.1f} times the peer's {median(theirs):.2f} s; at most {most}"
+        self.verdict(text, ratio <= most)
+        if path.name == "densenet121.mlir":
+            self.compare("fold, against the peer's analysis", [*FOLD, path], peer, 7)
+            for format in ("sarif", "html"):
+                self.compare(f"{format}, against fold", [*UNCACHED, "--format", format, path], [*FOLD, path], 1.4)
 
 
 def main(arguments):
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(Path(folder))
+        # A cache of its own, with the translated rules in it before anything is timed.
+        os.environ["WHYCOPY_CACHE"] = str(bench.folder / "cache")
+        measure([*UNCACHED, "--rules", TAUGHT, bench.file("chain", 9)])
         parts = {"peer": bench.peer, "growth": bench.growth, "huge": bench.huge, "start-up": bench.start_up}
-        parts["corpus"] = bench.corpus
+        parts |= {"wide": bench.wide, "rules": bench.rules, "edit": bench.edit, "corpus": bench.corpus}
         chosen = arguments or list(parts)
-        if not shutil.which(PEER) and set(chosen) - {"growth", "huge", "start-up"}:
+        if not shutil.which(PEER) and set(chosen) - {"growth", "huge", "start-up", "wide", "rules", "edit"}:
             sys.exit("iree-opt is not on PATH; `make bench` installs it")
         print(f"{'input':24} {'engine':8} {'seconds':>8} {'MiB':>6} {' '.join(f'{name:>8}' for name in PHASES)}")
         for each in chosen:
