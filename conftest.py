@@ -18,7 +18,8 @@ def cache_folder(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def result_cache(cache_folder):
     """Each test starts without results, but with the translated rules."""
-    shutil.rmtree(cache_folder / "results", ignore_errors=True)
+    for kind in ("results", "functions"):
+        shutil.rmtree(cache_folder / kind, ignore_errors=True)
     return cache_folder / "results"
 
 

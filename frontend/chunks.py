@@ -16,6 +16,7 @@ _MOST_LISTED = 40
 
 class Part(NamedTuple):
     start: int
+    """In a log, the end of the dump's banner."""
     end: int
     dump: str = ""
     """In a log, the dump's number and title, as in `3: After CSE (cse)`."""
@@ -53,7 +54,7 @@ def _dumps(source: Source) -> list[Part]:
     limits = [*(banner.start() for banner in banners[1:]), len(text)]
     for number, (banner, limit) in enumerate(zip(banners, limits, strict=True), 1):
         title = f"{number}: {_PASS_OPTIONS.sub('', banner[1], count=1)}{(banner[2] or '').rstrip()}"
-        part = _joined(logs.ir_spans(text, banner.end(), limit) or [(banner.end(), banner.end())], title)
+        part = _joined([(banner.end(), banner.end()), *logs.ir_spans(text, banner.end(), limit)], title)
         # With `2>&1`, the compiler's own output follows the last dump.
         if banner is banners[-1] and (output := logs.start_of_output(text, part.code_spans())):
             found += [part.cut_to(part.start, output), part.cut_to(output, part.end)._replace(dump="")]

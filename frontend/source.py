@@ -38,6 +38,7 @@ class Source:
     text: str
     dump: str | None = None
     """If it is a compiler's log, the dumps to read: a number, `last`, or words of their title."""
+    first_line: int = 1
 
     @cached_property
     def _line_starts(self) -> Sequence[int]:
@@ -51,11 +52,11 @@ class Source:
         return len(self._line_starts) - self.text.endswith("\n")
 
     def line_of(self, offset: int) -> int:
-        return max(bisect_right(self._line_starts, offset), 1)
+        return max(bisect_right(self._line_starts, offset) - 1, 0) + self.first_line
 
     def position(self, offset: int) -> Position:
         line = self.line_of(offset)
-        start = self._line_starts[line - 1]
+        start = self._line_starts[line - self.first_line]
         width = offset - start if self.text.isascii() else len(encode(self.text[start:offset]))
         return Position(line, max(width, 0) + 1)
 
@@ -68,8 +69,8 @@ class Source:
 
     def line_span(self, line: int) -> tuple[int, int]:
         """Where `line` starts and ends, without its line break."""
-        start = self._line_starts[line - 1]
-        end = self._line_starts[line] - 1 if line < len(self._line_starts) else len(self.text)
+        starts, index = self._line_starts, line - self.first_line
+        start, end = starts[index], starts[index + 1] - 1 if index + 1 < len(starts) else len(self.text)
         return start, end - self.text.endswith("\r", start, end)
 
     def lines_like(self, pattern: re.Pattern[str], mark: str, start: int, end: int) -> Iterator[re.Match[str]]:

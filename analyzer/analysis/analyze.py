@@ -101,9 +101,15 @@ class Analysis:
         for function, found in self.footprints.items():
             reports[self.places.source(function)].functions.append(found)
         for report in reports.values():
-            report.functions.sort(key=lambda function: function.line)
-            report.operations.sort(key=lambda op: (op.line, op.column))
-            report.findings.sort(key=lambda finding: (finding.span, finding.code))
+            put_in_order(report)
+
+
+def put_in_order(report: FileReport) -> None:
+    report.functions.sort(key=lambda function: function.line)
+    report.operations.sort(key=lambda op: (op.line, op.column))
+    for findings in (report.findings, report.allowed):
+        findings.sort(key=lambda finding: (finding.span, finding.code))
+    report.op_names = sorted(set(report.op_names))
 
 
 def _diagnose(decisions: Decisions, tables: Tables, places: Places) -> list[tuple[int, Finding]]:
@@ -154,14 +160,18 @@ def runs_of(chunks: Sequence[Chunk], options: Options, *, whole: bool = True) ->
 
 def analyze_sources(sources: Iterable[Source], options: Options) -> Iterator[FileReport]:
     """One report for each source, in order."""
+    return (report for report, _ in reports_and_chunks(sources, options))
+
+
+def reports_and_chunks(sources: Iterable[Source], options: Options) -> Iterator[tuple[FileReport, list[Chunk]]]:
     # A user's rule may count or compare whatever it is shown, so it is shown one whole file at a time.
     is_alone = rule_set(options).spans_functions
     for batch in ([source] for source in sources) if is_alone else _batches(sources):
         reports = {source: FileReport(path=source.path) for source in batch}
-        chunks = [chunk for source, report in reports.items() for chunk in parse_into(source, report, options)]
-        for alike in runs_of(chunks, options, whole=is_alone):
+        parsed = [parse_into(source, report, options) for source, report in reports.items()]
+        for alike in runs_of([chunk for chunks in parsed for chunk in chunks], options, whole=is_alone):
             Analysis(alike, options).add_to(reports)
-        yield from reports.values()
+        yield from zip(reports.values(), parsed, strict=True)
 
 
 def _batches(sources: Iterable[Source]) -> Iterator[list[Source]]:

@@ -16,6 +16,12 @@ _SIGNATURES = {
     b"\x1f\x8b": "this is a binary file, compressed with gzip; unpack it first: `gunzip FILE`",
     b"version https://git-lfs.github.com/spec/": "this is a Git LFS pointer; fetch the file itself: `git lfs pull`",
 }
+_PASTED = {
+    "```": "a Markdown fence",
+    "\x1b[": "a terminal colour code",
+    "\xa0": "a no-break space (U+00A0)",
+    "\u201c": "a curly quote (U+201C)",
+}
 
 
 def decode(data: bytes | bytearray) -> str:
@@ -38,3 +44,13 @@ def looks_like(text: str) -> str | None:
         if text.startswith(decode(signature)):
             return cause
     return "this is a binary file or UTF-16 (it has a NUL byte); whycopy reads UTF-8 text" if "\0" in text else None
+
+
+def why_unreadable(text: str, complaint: str) -> str:
+    """A parser's complaint, with what a look at the file adds to it."""
+    if cause := looks_like(text):
+        return cause
+    for mark, name in _PASTED.items():
+        if (offset := text.find(mark)) >= 0:
+            return f"{complaint}; line {text.count(chr(10), 0, offset) + 1} has {name}"
+    return complaint if text.strip() else f"{complaint}; the file is empty"

@@ -62,6 +62,10 @@ class Task(ABC, Generic[Result]):
     @abstractmethod
     def run(self, sources: Sequence[Source]) -> list[Result]: ...
 
+    def with_cache(self) -> Task[Result]:
+        """The same task, allowed to keep parts of its work in the cache."""
+        return self
+
 
 def attempt(task: Task[Result], sources: Sequence[Source]) -> list[Result] | Failure:
     try:

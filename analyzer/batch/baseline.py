@@ -17,7 +17,7 @@ import msgspec
 
 from whycopy.base.findings import FileReport, Severity
 from whycopy.base.paths import quoted
-from whycopy.base.text import looks_like, plain_text
+from whycopy.base.text import plain_text, why_unreadable
 from whycopy.base.writing import remove_leftovers, write_file
 from whycopy.reports.identity import Identity
 from whycopy.reports.matching import Record, Weight, match
@@ -86,7 +86,7 @@ class Baseline:
         except OSError as error:
             raise self._error(f"cannot read this baseline: {error.strerror}") from None
         except json.JSONDecodeError as error:
-            cause = looks_like(text) or f"this is not a baseline: {error.msg}"
+            cause = why_unreadable(text, f"this is not a baseline: {error.msg}")
             raise BaselineError(f"{quoted(path)}:{error.lineno}:{error.colno}: {cause}") from None
         except (msgspec.ValidationError, ValueError, RecursionError) as error:
             raise self._error(f"this baseline is damaged: {error}") from None
@@ -97,6 +97,8 @@ class Baseline:
     def _load(self, data: object) -> None:
         if not isinstance(data, dict) or data.get("format") != _FORMAT:
             raise self._error(f'this is not a baseline: it lacks "format": "{_FORMAT}"')
+        if isinstance(data.get("version"), str):
+            raise self._error("`version` is a number; write it without quotes")
         if data.get("version") not in range(1, VERSION + 1):
             cause = f"this baseline has version {data.get('version')!r}, and this whycopy reads 1 to {VERSION}"
             raise self._error(f"{cause}; a later version needs a later whycopy")

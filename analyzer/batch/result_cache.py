@@ -22,13 +22,17 @@ def product_digest() -> str:
     return digest(path.read_bytes() for path in paths)
 
 
+def task_digest(task: Task[Result]) -> str:
+    """Rule files count by what they and their includes say, and not by their names."""
+    rules = rule_set(task.options).statements() if task.options.rules else []
+    settings = replace(task, options=replace(task.options, rules=()))
+    return digest([encode(repr((product_digest(), settings, rules)))])
+
+
 class ResultCache(Cache[Result]):
     def __init__(self, task: Task[Result]) -> None:
         super().__init__("results", task.result_type)
-        # Rule files count by what they and their includes say, and not by their names.
-        rules = rule_set(task.options).statements() if task.options.rules else []
-        settings = replace(task, options=replace(task.options, rules=()))
-        self._task = digest([encode(repr((product_digest(), settings, rules)))])
+        self._task = task_digest(task)
 
     def key(self, source: Source) -> str:
         return digest(chain([encode(self._task + repr(source.dump))], encode_in_pieces(source.text)))

@@ -60,7 +60,7 @@ class _File(NamedTuple):
 
 class _Run(Generic[Result]):
     def __init__(self, batch: Batch, task: Task[Result], inputs: Sequence[Input]) -> None:
-        self._batch, self._task = batch, task
+        self._batch, self._task = batch, task.with_cache() if batch.use_cache else task
         self._cache = ResultCache(task) if batch.use_cache else None
         # A large file that came last would keep all but one worker waiting.
         self._unread = deque(sorted(enumerate(inputs), key=lambda entry: -(entry[1].size // _LARGEST_GROUP)))

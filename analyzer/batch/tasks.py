@@ -12,9 +12,11 @@ from whycopy.analysis.folded import folded
 from whycopy.analysis.history import History, history
 from whycopy.analysis.previews import previews
 from whycopy.analysis.query import Answer, answer, evaluate
+from whycopy.analysis.reuse import analyze_changes
 from whycopy.base.findings import FileReport, Finding, Footprint, Problem
 from whycopy.base.previews import Preview
 from whycopy.batch.base import Task
+from whycopy.batch.result_cache import task_digest
 from whycopy.datalog.vocabulary import rule_set
 from whycopy.folds.guard import fold_guarded
 from whycopy.folds.rewriter import FoldError, FoldResult
@@ -33,15 +35,23 @@ class Analyzed:
 class Analyze(Task[Analyzed]):
     with_previews: bool = False
     with_folded: bool = False
+    reuses_functions: bool = False
     result_type = Analyzed
     shares_work = True
 
     def run(self, sources: Sequence[Source]) -> list[Analyzed]:
+        if self.reuses_functions:
+            reports = analyze_changes(sources, self.options, task_digest(Analyze(self.options)))
+        else:
+            reports = analyze_sources(sources, self.options)
         makers = [previews] * self.with_previews + [folded] * self.with_folded
         return [
             Analyzed(report, [each for make in makers for each in make(source, report, self.options)])
-            for source, report in zip(sources, analyze_sources(sources, self.options), strict=True)
+            for source, report in zip(sources, reports, strict=True)
         ]
+
+    def with_cache(self) -> Analyze:
+        return replace(self, reuses_functions=True)
 
 
 @dataclass

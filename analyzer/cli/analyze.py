@@ -80,7 +80,7 @@ def analyze(
         identities = [each.identity for each in records]
         gate.see(report, records)
         absent.intersection_update(absent_names(absent, source.text))
-        if gate.can_fail:
+        if gate.can_fail or not source.text:
             coverage.see(source, options, has_results=report != FileReport(path=report.path))
         return _Reported(report, complaints, chosen.part(source, report, outcome.previews, identities))
 
@@ -99,6 +99,8 @@ def analyze(
     for text in chosen.whole(reports, parts):
         console.write(text)
     console.write_lines([*map(console.note, chosen.remarks(reports)), *verdict], sys.stderr)
+    if not gate.can_fail:
+        coverage.name_empty_files()
     if timings:
         console.write_lines((f"{name:<9}{seconds:8.3f} s" for name, seconds in seconds_by_phase().items()), sys.stderr)
     if (gate.can_fail and not coverage.is_enough_for_a_gate()) or any(report.status != "ok" for report in reports):

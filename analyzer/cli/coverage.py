@@ -60,10 +60,13 @@ class Coverage:
         else:
             self._without_operation.append(source.path)
 
+    def name_empty_files(self) -> None:
+        _list([_is_empty(path) for path in sorted(source.path for source in self._blank)], "empty")
+
     def is_enough_for_a_gate(self) -> bool:
         """If not, it says why."""
         blank = sorted(source.path for source in self._blank)
-        causes = [f"{quoted(path)} is empty; did the command that wrote it fail?" for path in blank]
+        causes = [_is_empty(path) for path in blank]
         if self._saw_operation:
             # A file may be a placeholder, but a pipe is empty only because something failed.
             broken = [cause for path, cause in zip(blank, causes, strict=True) if not os.path.isfile(path)]
@@ -78,6 +81,10 @@ class Coverage:
         more = f" (and {wording.counted(len(causes) - 1, 'more file')})" * (len(causes) > 1)
         console.complain(f"the gate saw no operation: {causes[0]}{more}")
         return False
+
+
+def _is_empty(path: str) -> str:
+    return f"{quoted(path)} is empty; did the command that wrote it fail?"
 
 
 def _holds_operation(source: Source, options: Options) -> bool:

@@ -13,7 +13,7 @@ import msgspec
 
 from whycopy.base.options import EngineName, Heuristic, Model
 from whycopy.base.paths import quoted
-from whycopy.base.text import looks_like, plain_text
+from whycopy.base.text import looks_like, plain_text, why_unreadable
 
 VERSION = 1
 _OWN, _SHARED = "whycopy.toml", "pyproject.toml"
@@ -138,7 +138,7 @@ def _parsed(path: Path, text: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise _error(path, looks_like(text) or str(error)) from None
+        raise _error(path, why_unreadable(text, str(error))) from None
 
 
 def _checked(path: Path, key: str, value: object) -> Any:

@@ -15,7 +15,7 @@ from lark import Lark, Token, UnexpectedInput, UnexpectedToken
 
 from whycopy.base import paths
 from whycopy.base.grammars import lalr_parser
-from whycopy.base.text import looks_like, plain_text
+from whycopy.base.text import plain_text, why_unreadable
 from whycopy.datalog.rules import OWN, RULES_FOLDER, RuleError
 from whycopy.datalog.symbols import to_symbol
 
@@ -81,7 +81,7 @@ def read_statements(path: Path, seen: dict[Path, bytes], is_users: bool = False)
         cause = (
             f"did not expect {_described(token)}; docs/rules.md lists the part of Soufflé's language that whycopy runs"
         )
-        cause = looks_like(plain_text(seen[path])) or cause
+        cause = why_unreadable(plain_text(seen[path]), cause)
         raise RuleError(f"{paths.quoted(path)}:{error.line}:{error.column}: {cause}") from None
     statements = []
     for node in tree.children:

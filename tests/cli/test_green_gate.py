@@ -251,6 +251,12 @@ def test_a_file_that_cannot_be_read_is_called_what_it_is(here, role, content, ca
     assert (done.returncode, cause in done.stderr) == (2, True)
 
 
+@pytest.mark.parametrize("role", ["--rules", "--config", "--baseline"])
+def test_what_came_along_with_pasted_text_is_named(here, role):
+    write_files(here, {"odd": "\n\xa0x", "a.mlir": NO_COPY})
+    assert "line 2 has a no-break space" in run("analyze", "a.mlir", role, "odd").stderr
+
+
 @pytest.mark.parametrize(
     ("prefix", "cause"),
     [

@@ -22,15 +22,15 @@ TWO_LOOPS = """\
 func.func @extremes(%samples: memref<32xi32>, %start: i32) -> (i32, i32) {
   %low = affine.for %n = 0 to 32 iter_args(%least = %start) -> i32 {
     %sample = affine.load %samples[%n] : memref<32xi32>
-    %first = arith.constant WEIGHTS : tensor<1024xf32>
-    %weight = tensor.extract %first[%n] : tensor<1024xf32>
+    %table = arith.constant WEIGHTS : tensor<1024xf32>
+    %weight = tensor.extract %table[%n] : tensor<1024xf32>
     %next = arith.minsi %least, %sample : i32
     affine.yield %next : i32
   }
   %high = affine.for %n = 0 to 32 iter_args(%most = %start) -> i32 {
     %sample = affine.load %samples[%n] : memref<32xi32>
-    %second = arith.constant WEIGHTS : tensor<1024xf32>
-    %weight = tensor.extract %second[%n] : tensor<1024xf32>
+    %table = arith.constant WEIGHTS : tensor<1024xf32>
+    %weight = tensor.extract %table[%n] : tensor<1024xf32>
     %next = arith.maxsi %most, %sample : i32
     affine.yield %next : i32
   }
@@ -65,8 +65,8 @@ def test_only_whycopys_own_files_are_removed_from_the_cache_folder(here, monkeyp
 
 
 def test_a_flipped_bit_in_any_cached_file_is_a_miss(here, monkeypatch, cache_folder):
-    command = ["analyze", "-", "--engine", "clingo", *TAUGHT]
-    expected = run(*command, input=ONE_COPY)
+    commands = [["analyze", "-", "--engine", "clingo", *more] for more in ([], ["--no-cache"], TAUGHT)]
+    expected = [(0, run(*command, input=ONE_COPY).stdout, "") for command in commands]
     monkeypatch.setenv("WHYCOPY_CACHE", str(shutil.copytree(cache_folder, here / "cache")))
     entries = [path for path in (here / "cache").rglob("*") if path.is_file() and path.stat().st_size]
     assert len(entries) >= 4
@@ -75,8 +75,8 @@ def test_a_flipped_bit_in_any_cached_file_is_a_miss(here, monkeypatch, cache_fol
         # Where the content is legible, the bit is one that matters.
         at = data.find(b":-") if b"r_writes(" in data else len(data) // 2
         path.write_bytes(data[:at] + bytes([data[at] ^ 4]) + data[at + 1 :])
-    done = run(*command, input=ONE_COPY)
-    assert (done.returncode, done.stdout, done.stderr) == (0, expected.stdout, "")
+    runs = [run(*command, input=ONE_COPY) for command in commands]
+    assert [(done.returncode, done.stdout, done.stderr) for done in runs] == expected
 
 
 @pytest.mark.parametrize("spelling", WEIGHTS)
