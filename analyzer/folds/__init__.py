@@ -8,7 +8,7 @@ from whycopy.folds.base import Fold
 
 _ORDER = (
     *("loop-destination", "iter-args", "dead-results", "sibling-fusion", "producer-fusion"),
-    *("read-first", "repeat-producer", "reuse-destination"),
+    *("read-through", "read-first", "repeat-producer", "final-place", "reuse-destination"),
 )
 
 

@@ -93,7 +93,8 @@ def _intent(changes: Changes) -> Intent:
     uses = [*changes.operands, *(use for value in changes.replaced for use in value.uses)]
     operands = {use: value if isinstance(value := changes.operand_of(use), Value) else None for use in uses}
     dropped = {entry for entries in changes.dropped.values() for entry in entries}
-    return Intent(operands, changes.moved, changes.erased, dropped, changes.merged, changes.removed_attributes)
+    restated = {*changes.removed_attributes, *((op, "indexing_maps") for op in changes.reindexed)}
+    return Intent(operands, changes.moved, changes.erased, dropped, changes.merged, restated)
 
 
 def _faults(

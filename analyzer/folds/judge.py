@@ -36,7 +36,7 @@ class Hearing:
 
     def __init__(self, solver: Solver, folds: Sequence[Fold], given: dict[str, Table]) -> None:
         others = {fold.rule_file for fold in all_folds().values()} - {fold.rule_file for fold in folds}
-        self._solver, self._given = solver.without(others), dict(given)
+        self._solver, self._given = solver.unfiltered().without(others), dict(given)
         self.plans: list[Plan] = []
         self.has_candidates = False
         if not folds:

@@ -32,6 +32,7 @@ KERNEL_WORDING = {
     "no-such-place": "code cannot stand at this place, or this cannot leave its own",
     "not-defined-yet": "this needs a value that would not be defined by then",
     "not-equal": "this would get a value that is not provably equal to its own",
+    "not-reindexable": "no indexing map lets this find its elements in the source",
     "not-tileable": "no slices of this operation's operands are known to give the tile",
     "other-contents": "this is read, and the new destination may have other elements",
     "other-size": "the new tensor may have other sizes than this",
@@ -56,6 +57,7 @@ NO_GAIN_WORDING = {
 }
 _TRIAL_WORDING = {
     "result-is-cheaper": "the analysis of the result shows fewer errors or copies, a lower peak or fewer allocations",
+    "stays-miscompiled": "One-Shot miscompiles this function or a related one, so any change may alter its results",
     "result-has-new-error": "One-Shot would reject or miscompile something in the result that it does not here",
 }
 

@@ -15,6 +15,7 @@ Function = tuple[Piece, int]
 """A function by its position in its piece, which no fold changes. Position 0 is the code outside all functions."""
 
 ERROR = "result-has-new-error"
+MISCOMPILED = "stays-miscompiled"
 COSTLIER = "result-costs-more"
 NO_CHEAPER = "result-is-no-cheaper"
 
@@ -34,6 +35,9 @@ class Weight(NamedTuple):
 
     def objection_to(self, new: Weight) -> str:
         """Why `new` is no improvement; empty if it is one."""
+        # A miscompiled function may give the right values by luck, which any change can end.
+        if 0 < self.miscompiles == new.miscompiles:
+            return MISCOMPILED
         for tier in (_ERRORS, *_COSTS):
             rises = [getattr(new, name) - getattr(self, name) for name in tier]
             if any(rises):

@@ -2,14 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 
+from whycopy.frontend import attributes
 from whycopy.frontend.editor.printer import Box, Index, NewOperation, NewValue, Operand
+from whycopy.frontend.ir import Operation
 from whycopy.frontend.types import INDEX, Type
 
 
 def shape_of(sizes: Sequence[Index]) -> list[int | None]:
     return [size if isinstance(size, int) else None for size in sizes]
+
+
+def _unit_groups(short: Sequence[int | None], long: Sequence[int | None]) -> list[list[int]] | None:
+    """The reassociation between the two, if `long` is `short` with more dimensions of size 1."""
+    groups: list[list[int]] = [[]]
+    for position, size in enumerate(long):
+        groups[-1].append(position)
+        if len(groups) <= len(short) and short[len(groups) - 1] == size:
+            groups.append([])
+        elif size != 1:
+            return None
+    rest = groups.pop()
+    return [*groups[:-1], *(group + rest for group in groups[-1:])] if len(groups) == len(short) else None
 
 
 class Builder:
@@ -26,12 +41,12 @@ class Builder:
         type: Type,
         hint: str,
         lists: Sequence[Sequence[Index]] = (),
-        **attributes: str,
+        **stated: str,
     ) -> NewValue:
-        key = (name, *operands, type, *map(tuple, lists), *attributes.items())
+        key = (name, *operands, type, *map(tuple, lists), *stated.items())
         if key not in self._known or (type != INDEX and name != "tensor.extract_slice"):
             self._known[key] = NewValue(hint, type)
-            self._add(NewOperation(name, operands, self._known[key], lists, attributes))
+            self._add(NewOperation(name, operands, self._known[key], lists, stated))
         return self._known[key]
 
     def index(self, index: Index) -> Operand:
@@ -61,6 +76,29 @@ class Builder:
         assert tensor.type.shape is not None
         size = tensor.type.shape[dimension]
         return self.operation("tensor.dim", [tensor, self.index(dimension)], INDEX, "dim") if size is None else size
+
+    def typed_sizes(self, sizes: Iterable[Index], type: Type) -> list[Index]:
+        """Numbers where `type` is static, and values where it is dynamic."""
+        pairs = zip(sizes, type.shape or (), strict=True)
+        return [self.index(size) if static is None else static for size, static in pairs]
+
+    def constant_like(self, constant: Operation) -> NewValue:
+        type, value = constant.results[0].type, attributes.text(constant, "value")
+        typed = value if ":" in value or value in ("true", "false") else f"{value} : {type.spelling}"
+        return self.operation("arith.constant", [], type, constant.results[0].name, value=typed)
+
+    def with_unit_dimensions(self, source: Operand, shape: Sequence[int | None]) -> Operand:
+        """`source` in a shape that differs from its own only in dimensions of size 1."""
+        own = source.type.shape or ()
+        if own == tuple(shape):
+            return source
+        if (groups := _unit_groups(shape, own)) is not None:
+            return self.collapsed(source, groups, source.type.with_shape(shape), "view")
+        if (groups := _unit_groups(own, shape)) is None:
+            core = self.with_unit_dimensions(source, [size for size in own if size != 1])
+            return self.with_unit_dimensions(core, shape)
+        sizes = [size for size in self.sizes(source) if size != 1]
+        return self.expanded(source, groups, [1 if size == 1 else sizes.pop(0) for size in shape], "view")
 
     def slice(self, source: Operand, box: Box, hint: str, type: Type | None = None) -> NewValue:
         """At full rank, unless `type` leaves out dimensions of size 1."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from whycopy.frontend.editor.builder import Builder
@@ -49,6 +49,8 @@ class Changes:
         self.merged: dict[Operation, Operation] = {}
         """For each loop, the one whose body is appended to its own."""
         self.removed_attributes: list[tuple[Operation, str]] = []
+        self.reindexed: dict[Operation, list[Sequence[int | None] | None]] = {}
+        """The new indexing map of each operand, or None where it stays. Such an operand may get another type."""
         self._suppliers: dict[Value, list[Use]] = defaultdict(list)
         self._builders: dict[Operation, Builder] = {}
 

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from whycopy.frontend.editor import layout
 from whycopy.frontend.editor.changes import Arrival, Changes, Copy, uses_in
 from whycopy.frontend.editor.loops import Carried, merge_loops
+from whycopy.frontend.editor.maps import restate_maps
 from whycopy.frontend.editor.names import group_definition, result_groups, stem
 from whycopy.frontend.editor.naming import Naming, heirs
 from whycopy.frontend.editor.positions import drop_positions
@@ -41,6 +42,9 @@ class _Editor:
             yield from drop_positions(self._source, op, gone, naming.stem) if op not in changes.erased else ()
         for first, second in changes.merged.items():
             yield from merge_loops(self._source, first, second, self._carried(first, second))
+        for op, maps in changes.reindexed.items():
+            yield from restate_maps(text, op, maps)
+            yield from self._retyped(op, changes.operands, op)
         for op, name in changes.removed_attributes:
             yield from layout.remove_attribute(text, op, name)
         yield from {Edit(value.start, value.end, new) for value, new in naming.stems.items()}
@@ -105,18 +109,22 @@ class _Editor:
             naming.names[added[-1].result] = own_name(inner.results[0])
             gap, printer = layout.gap_before(text, inner.start), self._printer(anchor)
             edits += [Edit(inner.end, inner.end, gap + printer.operation(each)) for each in added]
-        edits += [*self._respell(uses_in(self._program, op), name_of), *self._retyped(copy, anchor)]
+        edits += [
+            *self._respell(uses_in(self._program, op), name_of),
+            *self._retyped(op, copy.operands, anchor, copy.result),
+        ]
         copied = Patch(text, edits, (op.name_start, op.end)).text
         # A comment may be a FileCheck directive, which must not be there twice.
         copied = copied if self._heirs.get(op) is copy else layout.without_comments(copied)
         copied = layout.reindented(copied, layout.indentation(text, op.start), layout.indentation(text, anchor.start))
         return f"{naming.name(copy.result, anchor)} = {copied}"
 
-    def _retyped(self, copy: Copy, anchor: Operation) -> Iterator[Edit]:
+    def _retyped(
+        self, op: Operation, operands: Mapping[Use, Operand], anchor: Operation, result: Operand | None = None
+    ) -> Iterator[Edit]:
         """A linalg operation states the type of each operand and then, in most forms, that of its result."""
-        op = copy.op
-        values: list[tuple[Operand, Operand]] = [(use.value, copy.operands.get(use, use.value)) for use in op.operands]
-        values.append((op.results[0], copy.result))
+        values: list[tuple[Operand, Operand]] = [(use.value, operands.get(use, use.value)) for use in op.operands]
+        values += [(op.results[0], result)] if result else []
         if any(old.type != new.type for old, new in values):
             for place, (old, new) in zip(_type_places(self._text, op), values, strict=False):
                 if old.type != new.type:

@@ -9,6 +9,7 @@ from whycopy.frontend.program import Program
 
 _PLAIN_NAME = re.compile(r"[A-Za-z0-9_.$-]{1,200}")
 _FLAGS = {
+    "tensor.pad": ("nofold",),
     "bufferization.to_tensor": ("restrict", "writable"),
     "bufferization.to_buffer": ("read_only",),
     "bufferization.to_memref": ("read_only",),

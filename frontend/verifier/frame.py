@@ -22,7 +22,7 @@ class Intent(NamedTuple):
     erased: Collection[Operation]
     dropped: Container[Value | Use]
     merged: Mapping[Operation, Operation]
-    removed_attributes: Collection[tuple[Operation, str]]
+    changed_attributes: Container[tuple[Operation, str]]
 
 
 def _operations(chunks: Sequence[Chunk], left_out: Container[Operation] = ()) -> Iterator[Operation]:
@@ -62,7 +62,10 @@ def departures(
         ]
         if [values.get(use.value) for use in new.operands] != wanted:
             yield new, "its operands are not those that were meant"
-        if _attributes(new, ()) != _attributes(old, [name for op, name in intent.removed_attributes if op is old]):
+        # The sizes of the segments follow the operands, and the verifier checks them against those.
+        names = {*new.attributes, *old.attributes} - {"operandSegmentSizes"}
+        differing = (name for name in names if new.attributes.get(name) != old.attributes.get(name))
+        if any((old, name) not in intent.changed_attributes for name in differing):
             yield new, "its attributes have changed"
         if (pairs.get(new.parent) if new.parent else None) is not (old.parent and absorbed.get(old.parent, old.parent)):
             yield new, "it lies in another operation"
@@ -97,13 +100,6 @@ def _expected_operands(op: Operation, intent: Intent) -> list[Use]:
     if op.name == "affine.yield" and op.parent and (second := intent.merged.get(op.parent)) and second.results:
         return [*op.operands, *_blocks(second)[0].operations[-1].operands]
     return op.operands
-
-
-def _attributes(op: Operation, removed: Container[str]) -> dict[str, object]:
-    # The sizes of the segments follow the operands, and the verifier checks them against those.
-    return {
-        name: value for name, value in op.attributes.items() if name not in removed and name != "operandSegmentSizes"
-    }
 
 
 def _out_of_order(

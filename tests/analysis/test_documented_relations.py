@@ -100,3 +100,14 @@ def test_loops_and_how_often_an_operation_runs(solve):
         ("tensor.empty", "scf.for"),
         ("tensor.empty", "affine.for"),
     }
+
+
+@pytest.mark.parametrize("visibility", ["public", "private"])
+def test_a_call_that_passes_one_memref_twice(solve, visibility):
+    mlir = f"""
+        func.func {visibility} @callee(%a: memref<8xf32>, %b: memref<8xf32>) {{ return }}
+        func.func @caller(%m: memref<8xf32>) {{
+          func.call @callee(%m, %m) : (memref<8xf32>, memref<8xf32>) -> ()
+          return
+        }}"""
+    assert solve(mlir, "arguments_overlap") == {("%a", "%b", "func.call"), ("%b", "%a", "func.call")}

@@ -30,11 +30,13 @@ _MOST_CANDIDATES = 8
 class _Range:
     root: Value
     size_class: int
+    """That of `last`, which may be a reshape of the root."""
     end: int
     last: Value
     state: str
     use: Use | None = None
     """The destination of the write that begins the range, if any buffer will do for it."""
+    wanted_class: int = -1
     is_elementwise: bool = False
     reads: bool = False
     in_place: bool = False
@@ -89,6 +91,7 @@ def plans(program: Program, tables: Tables) -> Iterator[Plan]:
         found = _Range(program.value(root), size_class, end, program.value(last), state)
         if write := writes.get(root):
             found.use, found.is_elementwise = program.use(write.use), write.position == found.begin
+            found.wanted_class = write.class_
             found.reads, found.in_place = write.use in reads, write.use not in out_of_place
         blocks[found.root.block].append(found)
     for ranges in blocks.values():
@@ -126,6 +129,8 @@ def _plan(ranges: list[_Range]) -> Iterator[Plan]:
 
 def _is_scratch(value: Value, *names: str) -> bool:
     op = value.producer
+    while op and op.name in ("tensor.collapse_shape", "tensor.expand_shape"):
+        op = op.operands[0].value.producer
     return op is not None and op.name in (names or ("tensor.empty", "bufferization.alloc_tensor"))
 
 
@@ -142,7 +147,7 @@ def _present_allocations(ranges: list[_Range]) -> list[tuple[int, int, int]]:
 def _elementwise_donors(ranges: list[_Range]) -> dict[_Range, _Range]:
     ending, donors = defaultdict[tuple[int, int], list[_Range]](list), {}
     for each in ranges:
-        inputs = ending[each.size_class, each.begin] if each.is_elementwise else []
+        inputs = ending[each.wanted_class, each.begin] if each.is_elementwise else []
         if donor := next(filter(each.accepts, reversed(inputs)), None):
             donors[each], donor.heir = donor, each
         ending[each.size_class, each.end].append(each)
@@ -157,9 +162,9 @@ def _dead_donors(chains: list[tuple[_Range, _Range]], profile: _Profile) -> dict
         while dying and dying[-1][1].end < head.begin:
             _, ended = dying.pop()
             dead[ended.size_class] += [ended] * (ended.state != "kept")
-        candidates = dead[head.size_class][: -_MOST_CANDIDATES - 1 : -1] if head.use else []
+        candidates = dead[head.wanted_class][: -_MOST_CANDIDATES - 1 : -1] if head.use else []
         donor = next(filter(head.accepts, candidates), None)
         if donor and profile.hold(donor.end, head.begin, sizes[donor]):
             donors[head], donor.heir, sizes[tail] = donor, head, sizes[donor]
-            dead[head.size_class].remove(donor)
+            dead[head.wanted_class].remove(donor)
     return donors

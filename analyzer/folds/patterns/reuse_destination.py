@@ -8,6 +8,7 @@ from whycopy.folds.base import Fold
 from whycopy.folds.patterns import buffer_assignment
 from whycopy.folds.plans.creations import Borrow, Slice
 from whycopy.folds.plans.plan import Plan, Planned
+from whycopy.folds.plans.rearrangements import Unreshaped
 from whycopy.folds.plans.steps import Move, Redirect
 from whycopy.frontend.ir import Operation, Use
 from whycopy.frontend.program import Program
@@ -21,10 +22,13 @@ def _may_apply(program: Program) -> bool:
 def _into_target(program: Program, insertion: Operation, route: Mapping[Use, int], anchor: Operation | None) -> Plan:
     """`route` has the tile's writes in order, each with its destination or 0. They move above `anchor`, if any."""
     plan, target = Plan([insertion.id]), insertion.operands[1].value
+    first, reshapes = next(iter(route)), [use.op for use in route if use.op.name.endswith("_shape")]
     for use, known in route.items():
         before = anchor or use.op
         new = Borrow(before, insertion) if target.type.kind == "memref" else Slice(before, target, insertion)
         destination: Planned = program.value(known) if known else plan.add(new)
+        for reshape in reversed(reshapes) if use is first else ():
+            destination = plan.add(Unreshaped(before, destination, reshape))
         plan.steps += [Redirect(use, destination)] * (destination is not use.value)
         plan.steps += [Move(use.op, anchor)] if anchor else []
     return plan
