@@ -25,6 +25,8 @@ def undefined_reads(decisions: Decisions, places: Places) -> Iterator[tuple[int,
         seen.add(use.op)
         verb = "accumulates into" if use.id in destinations else "reads"
         state = "some of whose elements nothing has written" if row.is_partial else "which nothing has written"
+        if use.op.name == "tensor.extract":
+            verb, state = "reads from", "at an element that nothing has written"
         help = f"give `{empty.name}` its first contents, for example with `linalg.fill`, and use that result here"
         finding = places.finding(
             "undefined-read",

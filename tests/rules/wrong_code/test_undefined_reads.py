@@ -41,6 +41,10 @@ EXP = f"%r = linalg.exp ins(%half : {T}) outs(%a : {T}) -> {T}\n"
 MOVED = f"%moved = linalg.transpose ins(%e : {T}) outs(%a : {T}) permutation = [1, 0]\n"
 READ = f"%v = vector.transfer_read %e[%i, %i], %x : {T}, vector<4xf32>\n%w = arith.addf %v, %v : vector<4xf32>\n"
 EXTRACT = f"%v = tensor.extract %e[%i, %i] : {T}\n%r = tensor.insert VALUE into %a[%i, %i] : {T}"
+TOTAL = f"""%start = tensor.from_elements %x : tensor<f32>
+    %total = linalg.reduce {{ arith.addf }} ins(%half : {T}) outs(%start : tensor<f32>) dimensions = [0, 1]
+    %v = tensor.extract %total[] : tensor<f32>
+    %r = tensor.splat %v : {T}"""
 CASES = {
     "unfilled": (matmul("%r", "%e"), matmul("%r", "%filled")),
     "overwritten": (
@@ -72,6 +76,11 @@ CASES = {
     "vector": tuple(
         f"{READ}%r = vector.transfer_write {value}, %a[%i, %i] : vector<4xf32>, {T}" for value in ("%w", "%v")
     ),
+    "beside": tuple(
+        f"{HALF}%row = arith.constant {row} : index\n" + EXTRACT.replace("%e[%i", "%half[%row").replace("VALUE", "%v")
+        for row in (2, 1)
+    ),
+    "total": (HALF + TOTAL, BOTH + TOTAL.replace("%half", "%both")),
     "scalar": (EXTRACT.replace("VALUE", "%v"), EXTRACT.replace("VALUE", "%x")),
 }
 
