@@ -32,6 +32,8 @@ class Fold:
     """It leaves fewer loops, carried values or unfused producers, which is a gain even where the costs stay."""
     may_cost_if_named: bool = False
     """`--only` applies it even where it costs."""
+    costlier_name: str = ""
+    """A reason of `no_gain` that it gives as well, where the result costs more."""
 
     @property
     def rule_file(self) -> str:

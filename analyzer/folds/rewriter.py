@@ -81,8 +81,10 @@ class _Rewriter:
                 break
             while active := [piece for piece in self._pieces if fold.name in untried[piece]]:
                 changed = self._round(fold, active)
+                # Plans that cost have their turn only in a round in which no other is kept.
+                done = set() if changed and self._may_cost(fold) else {fold.name}
                 for piece in active:
-                    untried[piece] = {each.name for each in folds} if piece in changed else untried[piece] - {fold.name}
+                    untried[piece] = {each.name for each in folds} if piece in changed else untried[piece] - done
         result.text = "".join(piece.text for piece in self._all_pieces)
         refused = (finding for findings in self._refused.values() for finding in findings)
         result.refused = sorted(refused, key=lambda finding: (finding.fold, finding.span))
@@ -91,6 +93,9 @@ class _Rewriter:
             result.before, result.after = list(self._input.footprints.values()), list(final.footprints.values())
             result.remarks += newly_overwritten(self._input, final)
         return result
+
+    def _may_cost(self, fold: Fold) -> bool:
+        return fold.may_cost_if_named and fold.name in self._job.named
 
     def _draft(self, pieces: list[Piece]) -> Draft:
         texts = {piece: piece.text for piece in pieces}
@@ -118,8 +123,8 @@ class _Rewriter:
 
         tolerated, allowed = [NO_CHEAPER] * fold.is_structural, _allowed_plans(draft, hearing.plans, tables)
         outcome = weigh(draft, allowed, attempt, tolerated) if allowed else Outcome()
-        if allowed and not outcome.accepted and fold.may_cost_if_named and fold.name in self._job.named:
-            outcome = weigh(draft, allowed, attempt, [*tolerated, COSTLIER])
+        if allowed and not outcome.accepted and self._may_cost(fold):
+            outcome = weigh(draft, outcome.cheapest_first(allowed), attempt, [*tolerated, COSTLIER])
         self._record(draft, fold, tables, outcome)
         if not outcome.accepted:
             return ()
@@ -137,7 +142,9 @@ class _Rewriter:
             proof = [("result-is-cheaper", site)] * (not fold.is_structural) + proofs[site]
             self._result.applied.append(verdicts.applied_finding(fold, site, proof, places))
         self._result.remarks += [verdicts.costly_finding(fold, plan.sites[0], places) for plan in outcome.costly]
-        for site, evidence in (refusals | {site: [(why, site)] for site, why in outcome.refused.items()}).items():
+        for site, why in outcome.refused.items():
+            refusals[site] = [(each, site) for each in (why, fold.costlier_name * (why == COSTLIER)) if each]
+        for site, evidence in refusals.items():
             self._refused[draft.locate(site)[0], fold.name].append(
                 verdicts.refused_finding(fold, site, evidence, places)
             )

@@ -28,6 +28,11 @@ class Outcome:
     """The reason for each site."""
     costly: list[Plan] = field(default_factory=list)
     """Those of `accepted` that were taken although they cost."""
+    weighed: dict[Plan, Weight] = field(default_factory=dict)
+    """What came of each plan that was tried alone and refused."""
+
+    def cheapest_first(self, plans: Sequence[Plan]) -> list[Plan]:
+        return sorted(plans, key=lambda plan: (plan not in self.weighed, self.weighed.get(plan, ())))
 
 
 class _Family:
@@ -75,6 +80,7 @@ class _Family:
         if len(self._batch) == 1:
             reason = objections[self._homes[guilty[0]]] if guilty else overall
             self.outcome.refused |= dict.fromkeys(self._batch[0].sites, reason)
+            self.outcome.weighed[self._batch[0]] = total(new.values())
         elif innocent and guilty:
             self.waiting += [innocent, guilty]
         else:
@@ -109,6 +115,7 @@ def weigh(
     for family in families.values():
         outcome.accepted += family.outcome.accepted
         outcome.costly += family.outcome.costly
+        outcome.weighed |= family.outcome.weighed
         untried = (site for batch in family.waiting for plan in batch for site in plan.sites)
         outcome.refused |= dict.fromkeys(untried, "too-many-trials") | family.outcome.refused
     return outcome

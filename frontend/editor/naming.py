@@ -90,7 +90,7 @@ class Naming:
         self._rename([other for result in results for other in between(stem(result), first, op.id)], op)
 
     def _make_room_for_merge(self, first: Operation, second: Operation) -> None:
-        self._make_room_for(second.results, first.last + 1, second)
+        self._make_room_for(second.results, first.id, second)
         induction, *arguments = second.regions[0].blocks[0].arguments
         inside = list(defined_inside(self._program, first))
         anywhere = set(map(self.stem, inside))

@@ -41,6 +41,8 @@ def mapped(yielded):
 READ_OLD, READ_NEW = f"%old = tensor.extract %a[%i] : {T}", f"%new = tensor.extract %w[%i] : {T}"
 FILL = f"%w = linalg.fill ins(%x : i8) outs(%s : {T}) -> {T}"
 UNKNOWN, PRINTING = '"x.y"() : () -> ()', "vector.print %in : i8  linalg.yield %in : i8"
+PRINT = "vector.print %x : i8"
+ASSERTING = '%odd = arith.trunci %in : i8 to i1  cf.assert %odd, "even"  linalg.yield %in : i8'
 
 
 def inside(name):
@@ -50,7 +52,7 @@ def inside(name):
 
 TWINS = [
     ("dynamic-size", loop(FILL).replace(T, "tensor<?xi8>"), loop(FILL)),
-    ("masked", loop(write("[%c0], %k")), loop(write())),
+    ("masked keeps-old-elements", loop(write("[%c0], %k")), loop(write())),
     ("keeps-old-elements", loop(write("[%i]")), loop(write())),
     ("keeps-old-elements", loop(generic(body="linalg.yield %out : i8")), loop(generic())),
     ("keeps-old-elements", loop(mapped("%out")), loop(mapped("%in"))),
@@ -60,13 +62,14 @@ TWINS = [
     ("writer-reads-old-value", loop(generic(map=REVERSED)), loop(generic("%b", REVERSED))),
     ("result-needed-first", loop(write(), READ_NEW, READ_OLD), loop(write(), READ_OLD, READ_NEW)),
     ("crosses-unknown-op", loop(write(), UNKNOWN, READ_OLD), loop(write(), READ_OLD, UNKNOWN)),
-    ("writer-has-effects", loop(generic(body=PRINTING), READ_OLD), loop(READ_OLD, generic(body=PRINTING))),
+    ("writer-has-effects", loop(generic(body=PRINTING), PRINT, READ_OLD), loop(generic(body=PRINTING), READ_OLD)),
+    ("writer-has-effects", loop(generic(body=ASSERTING), READ_OLD), loop(READ_OLD, generic(body=ASSERTING))),
 ]
 
 
 @pytest.mark.parametrize(("why", "refused", "legal"), TWINS, ids=[why for why, _, _ in TWINS])
 def test_each_refusal_has_a_legal_twin(solve, why, refused, legal):
-    assert verdicts(solve, FOLD, refused) == (set(), {("%a", why)})
+    assert verdicts(solve, FOLD, refused) == (set(), {("%a", each) for each in why.split()})
     assert verdicts(solve, FOLD, legal) == ({"%a"}, set())
 
 

@@ -5,7 +5,8 @@ import pytest
 import whycopy
 from tests.generators.producer_fusion import constant, programs
 from tests.support.execution import differential, examples, needs_llvm
-from tests.support.folding import allocations, assert_folds, assert_same_in_generic_form, folded
+from tests.support.folding import allocations, assert_folds, assert_same_in_generic_form, folded, verdicts
+from whycopy.folds import all_folds
 
 FOLD = "producer-fusion"
 WHOLE, PART = "tensor<8xi32>", "tensor<2xi32>"
@@ -81,7 +82,7 @@ LEGAL = {
     "init intact in the slot": (nest(accumulate(), "%b", INTO_SLOT), "slot"),
     "input intact in the slot": (nest(square("%b"), "%b", INTO_SLOT), "slot"),
     "with its fill": (nest(fill(name="%z") + accumulate("%z"), "%c", INTO_SLOT), "slot"),
-    "second user": (nest(square(), "%c", INTO_SLOT, also="%p"), "slot"),
+    "second user of a fill": (nest(fill(), "%c", INTO_SLOT, also="%p"), "slot"),
     "snapshot of an idle memref": (nest(SNAPSHOT, "%b", INTO_SLOT), "slot"),
     "tile updated in place": (nest(accumulate(), "%b", INTO_TILE), "argument"),
     "slot written after the tile": (nest(square(), "%b", THROUGH_VECTOR), "argument"),
@@ -89,7 +90,7 @@ LEGAL = {
     "own init": (nest(square(), "%c", ONTO_SLOT), "init"),
     "constant init": (nest(CONSTANT + accumulate("%x"), "%c", ONTO_SLOT), "init"),
     "scratch in threads": (nest(EMPTY + square(init="%e"), "%c", ONTO_SLOT, parallel=True), "fresh"),
-    "slot read, init ignored": (nest(square(), "%b", ONTO_SLOT), "fresh"),
+    "slot read, init ignored": (nest(square(), "%b", ONTO_SLOT), "init"),
     "carried": (nest(accumulate(), "%p", CARRIED), "start"),
     "carried, in place": (nest(square("%b"), "%p", CARRIED, parallel=True), "start"),
     "carried, second user": (nest(fill(), "%p", CARRIED, also="%p"), "start"),
@@ -97,20 +98,16 @@ LEGAL = {
 }
 REFUSED = [
     (nest(accumulate(), "%b", INTO_SLOT, step="%c1", upper="%c6"), {"tiles-revisited"}),
-    (nest(fill(), "%p", CARRIED.replace("%i", "%c0"), at="%c0"), {"tiles-revisited", "not-covered"}),
+    (nest(fill(), "%p", CARRIED.replace("%i", "%c0"), at="%c0"), {"tiles-revisited", "not-covered", "other-tile"}),
     (nest(fill(), "%p", CARRIED, upper="%c6"), {"not-covered"}),
     (nest(fill(), "%p", CARRIED, upper="%n"), {"not-covered"}),
-    (nest(fill(), "%p", CARRIED, at="%c0"), {"other-tile"}),
-    (nest(fill(), "%p", CARRIED + cut("%more", "%t", "%c6")), {"other-tile"}),
+    (nest(fill(), "%p", CARRIED, at="%c0"), {"other-tile", "not-covered"}),
+    (nest(fill(), "%p", CARRIED + cut("%more", "%t", "%c6") + f"tensor.extract %more[%c0] : {PART}\n"), {"other-tile"}),
     (nest(fill(), "%p", CARRIED + peek("%t")), {"seen-outside-tile"}),
     (nest(fill(), "%p", CARRIED, inserted=peek("%next")), {"seen-outside-tile"}),
-    (nest(fill(), "%p", CARRIED).replace("yield %next", "yield %t"), {"not-written-back"}),
-    (nest(fill(name="%q") + peek("%q") + fill(), "%p", CARRIED), {"adds-allocation"}),
-    (nest(fill() + peek("%p"), "%p", CARRIED), {"adds-allocation"}),
-    (nest(accumulate(), "%b", INTO_SLOT, at="%c6"), {"init-overwritten", "adds-allocation"}),
+    (nest(fill(), "%p", CARRIED).replace("yield %next", "yield %t"), {"not-written-back", "not-covered", "other-tile"}),
     (nest(accumulate(), "%c", INTO_SLOT), {"adds-allocation"}),
-    (nest(square(), "%c", ONTO_SLOT, parallel=True), {"adds-allocation"}),
-    (nest(square(), "%c", ONTO_SLOT, also="%p"), {"adds-allocation"}),
+    (nest(square(), "%c", ONTO_SLOT, also="%p"), {"many-users"}),
     (nest(square() + SPOIL, "%b", INTO_SLOT, also="%s"), {"input-overwritten"}),
     (nest(square() + peek("%p"), "%c", INTO_SLOT, also="%p"), {"many-users"}),
     (nest(SNAPSHOT + "memref.store %k, %m[%c0] : memref<8xi32>", "%b", INTO_SLOT), {"buffer-may-change"}),
@@ -119,7 +116,7 @@ REFUSED = [
     (nest(square() + UNKNOWN, "%b", INTO_SLOT), {"crosses-unknown-op"}),
     (
         nest(square(), "%b", f'"x.y"() ({{ {cut("%tile", "%p")} }}) : () -> ()\n{cut("%done", "%a")}'),
-        {"crosses-unknown-op", "inside-unknown-op"},
+        {"crosses-unknown-op", "inside-unknown-op", "tiles-revisited"},
     ),
     (
         nest(square(), "%b", f"affine.for %j = 0 to 1 {{ {cut('%tile', '%p')} }}\n{cut('%done', '%a')}"),
@@ -128,22 +125,47 @@ REFUSED = [
 ]
 
 
+COSTLY = [
+    nest(fill(name="%q") + peek("%q") + fill(), "%p", CARRIED),
+    nest(fill() + peek("%p"), "%p", CARRIED),
+    nest(accumulate(), "%b", INTO_SLOT, at="%c6"),
+    nest(square(), "%c", ONTO_SLOT, parallel=True),
+]
+DESTINATIONS = {
+    "slot": ("%slot", None),
+    "argument": ("%t_tile", None),
+    "init": ("%[bx]_tile", None),
+    "fresh": ("%empty", None),
+    "start": ("%t_tile", "%b"),
+    "new-start": ("%t_tile", "%empty"),
+}
+
+
 def verdict(solve, mlir):
-    legal, refused, destinations = solve(mlir, "legal", "refused", "fusion_destination")
-    sites = {site for name, site in legal if name == FOLD}
-    ways = [way for site, way, _ in destinations if site in sites]
-    return ways, {why for name, _, why, _ in refused if name == FOLD}
+    legal, refused = verdicts(solve, FOLD, mlir)
+    return len(legal), {why for _, why in refused}
 
 
-@pytest.mark.parametrize("name", LEGAL)
-def test_where_the_tile_is_computed(solve, name):
-    mlir, way = LEGAL[name]
-    assert verdict(solve, mlir) == ([way], set())
+def test_where_the_tile_is_computed():
+    results = whycopy.fold("\n// -----\n".join(mlir for mlir, _ in LEGAL.values()), only=FOLD).text.split("// -----")
+    for (name, (_, way)), result in zip(LEGAL.items(), results, strict=True):
+        destination, start = DESTINATIONS[way]
+        init, first_write = re.search(r"\(%t = (%\w+).*? outs\((%\w+)", result, re.DOTALL).groups()
+        assert re.fullmatch(destination, first_write) and start in (None, init), name
+        assert "extract_slice %p" not in result, name
 
 
 @pytest.mark.parametrize(("mlir", "reasons"), REFUSED, ids=[" ".join(sorted(reasons)) for _, reasons in REFUSED])
 def test_refusals(solve, mlir, reasons):
-    assert verdict(solve, mlir) == ([], reasons)
+    assert verdict(solve, mlir) == (0, reasons)
+
+
+@pytest.mark.parametrize("mlir", COSTLY, ids=range(len(COSTLY)))
+def test_a_fusion_that_costs_is_applied_only_if_it_is_named(mlir):
+    unnamed = whycopy.fold(mlir, skip=[name for name in all_folds() if name != FOLD])
+    assert not unnamed.changed
+    assert unnamed.refused[0].message.endswith("would not pay: result-costs-more, adds-allocation")
+    assert "fold-costs-more" in [each.code for each in whycopy.fold(mlir, only=FOLD).remarks]
 
 
 @needs_llvm
@@ -161,6 +183,7 @@ def test_names_comments_and_types_follow_the_file():
         FOLD,
         """
          !row = tensor<?x4xindex>
+         !one = tensor<1x4xindex>
          func.func @f(%a: !row, %n: index) -> (!row, index) {
          \t%c0 = arith.constant 0 : index
          \t%c1 = arith.constant 1 : index
@@ -176,16 +199,18 @@ def test_names_comments_and_types_follow_the_file():
         -\t\t%tile = tensor.extract_slice %t[%i, 0] [1, 4] [1, 1] : !row to tensor<4xindex> // one row
         +\t%rows = tensor.dim %a, %c0 : !row
         +\t%r = scf.for %i = %c0 to %rows step %c1 iter_args(%t = %a) -> (!row) {
-        +\t\t%t_tile = tensor.extract_slice %t[%i, 0] [1, 4] [1, 1] : !row to tensor<1x4xindex>
-        +\t\t%p_0 = linalg.map ins(%t_tile : tensor<1x4xindex>) outs(%t_tile : tensor<1x4xindex>)
+        +\t\t%t_tile = tensor.extract_slice %t[%i, 0] [1, 4] [1, 1] : !row to tensor<4xindex>
+        +\t\t%expanded = tensor.expand_shape %t_tile [[0, 1]] output_shape [1, 4] : tensor<4xindex> into !one
+        +\t\t%p_0 = linalg.map ins(%expanded : !one) outs(%expanded : !one)
         +\t\t\t(%x: index, %old: index) {
         +\t\t\t\t// CHECK: linalg.index
-        +\t\t\t\t%i_0_0 = linalg.index 0 : index
-        +\t\t\t\t%i_0 = arith.addi %i_0_0, %i : index
+        +\t\t\t\t%i_1 = linalg.index 0 : index
+        +\t\t\t\t%i_0 = arith.addi %i_1, %i : index
         +\t\t\t\t%y = arith.addi %x, %i_0 : index
         +\t\t\t\tlinalg.yield %y : index
         +\t\t\t}
-        +\t\t%tile = tensor.extract_slice %p_0[0, 0] [1, 4] [1, 1] : tensor<1x4xindex> to tensor<4xindex> // one row
+        +\t\t%tile = tensor.collapse_shape %p_0 [[0, 1]] : !one into tensor<4xindex>
+        +\t\t// one row
          \t\t%next = tensor.insert_slice %tile into %t[%i, 0] [1, 4] [1, 1] : tensor<4xindex> into !row
          \t\tscf.yield %next : !row
          \t}
@@ -195,7 +220,7 @@ def test_names_comments_and_types_follow_the_file():
     )
 
 
-@pytest.mark.parametrize(("measured", "expected"), [("%a", (["start"], set())), ("%c", ([], {"not-covered"}))])
+@pytest.mark.parametrize(("measured", "expected"), [("%a", (1, set())), ("%c", (0, {"not-covered"}))])
 def test_an_input_is_as_long_as_the_result(solve, measured, expected):
     mlir = nest(f"%length = tensor.dim {measured}, %c0 : {WHOLE}\n{square()}", "%p", CARRIED, upper="%length")
     assert verdict(solve, mlir.replace(WHOLE, "tensor<?xi32>")) == expected
@@ -206,12 +231,12 @@ def test_several_results_are_refused(solve):
       ^bb0(%one: i32, %other: i32):
         linalg.yield %other, %one : i32, i32
       }} -> ({WHOLE}, {WHOLE})"""
-    assert verdict(solve, nest(both, "%a", INTO_SLOT)) == ([], {"several-results"})
+    assert verdict(solve, nest(both, "%a", INTO_SLOT)) == (0, {"several-results"})
 
 
 def test_a_comment_in_an_original_that_stays_is_not_repeated():
-    result = folded(FOLD, nest(accumulate(more="// once"), "%p", CARRIED, also="%p"))
-    assert (result.count("linalg.generic"), result.count("// once")) == (2, 1)
+    result = folded(FOLD, nest(fill().replace(" outs", " // once\n outs"), "%p", CARRIED, also="%p"))
+    assert (result.count("linalg.fill"), result.count("// once")) == (2, 1)
 
 
 def test_a_fill_that_many_loops_share_goes_in_one_round():
@@ -238,8 +263,8 @@ def test_a_block_argument_keeps_the_init_that_another_site_reads_from_it():
     assert (source[1] if source else init) in copies
 
 
-@pytest.mark.parametrize(("start", "expected"), [("%z", (["slot"], set())), ("%c", ([], set()))])
-def test_a_reduction_into_the_result_of_a_loop_counts_only_if_that_is_carried(solve, start, expected):
+@pytest.mark.parametrize(("start", "expected"), [("%z", (1, set())), ("%c", (0, {"adds-allocation"}))])
+def test_a_reduction_into_the_result_of_a_loop_is_fused_only_if_that_is_carried(solve, start, expected):
     earlier = f"%z = scf.for %j = %c0 to %n step %c1 iter_args(%u = %b) -> ({WHOLE}) {{ scf.yield %u : {WHOLE} }}\n"
     maps = "affine_map<(d, k) -> (k)>, affine_map<(d, k) -> (d)>"
     sums = f'indexing_maps = [{maps}], iterator_types = ["parallel", "reduction"]'
@@ -248,7 +273,7 @@ def test_a_reduction_into_the_result_of_a_loop_counts_only_if_that_is_carried(so
 
 def test_maps_behind_an_alias(solve):
     mlir = nest(accumulate(), "%b", INTO_SLOT).replace(f"{{{IDENTITY}}}", "#trait")
-    assert verdict(solve, f"#trait = {{{IDENTITY}}}\n{mlir}") == (["slot"], set())
+    assert verdict(solve, f"#trait = {{{IDENTITY}}}\n{mlir}") == (1, set())
 
 
 SLIDING = "{strides = dense<[2, 1]> : tensor<2xi64>, dilations = dense<[1, 2]> : tensor<2xi64>}"

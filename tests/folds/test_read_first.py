@@ -90,7 +90,7 @@ CALLER = function(
 REFUSED = {
     "read-needs-too-much": chain(9),
     "reader-writes-too": body(WRITE, READ, "%v = tensor.insert %x into %t[%n] : T4", "return %w, %v : T4, T4"),
-    "reader-has-effects": body(WRITE, "scf.if %c {", READ, "vector.print %old : i32", "}", "return %w : T4"),
+    "reader-has-effects": body(WRITE, "scf.if %c {", READ, 'cf.assert %c, "no"', "}", "return %w : T4"),
     "old-value-escapes": body(WRITE, "return %w, %t : T4, T4"),
     "read-in-other-block": body(WRITE, "cf.br ^next", "^next:", READ, END),
     "read-beside-write": body("%w = linalg.matvec ins(%m, %t : T4x4, T4) outs(%t : T4) -> T4", READ, END).replace(
@@ -113,10 +113,16 @@ def test_a_print_is_no_obstacle_but_an_unknown_operation_is():
     assert refusals(FOLD, body(WRITE, '"some.op"() : () -> ()', READ, END)) == {"crosses-effect"}
 
 
+def test_a_reader_that_prints_moves_unless_it_would_pass_other_output():
+    loud = "scf.if %c {", READ, "vector.print %old : i32", "}", "return %w : T4"
+    assert costs_after(FOLD, body(WRITE, *loud)) == (0, 0)
+    assert refusals(FOLD, body(WRITE, "vector.print %x : i32", *loud)) == {"crosses-effect"}
+
+
 def test_the_memory_of_a_memref_is_left_as_it_was():
     borrowed = "%t = bufferization.to_tensor %m restrict writable : memref<4xi32> to T4"
     text = function("\n".join([borrowed, WRITE, READ, END]), "%m: memref<4xi32>, %x: i32, %i: index, %n: index")
-    assert refusals(FOLD, text) == set()
+    assert refusals(FOLD, text) == {"backed-by-memory", "crosses-effect"}
 
 
 def test_the_finding_names_the_fold():

@@ -41,9 +41,9 @@ def test_reshapes_and_dynamic_sizes_are_repeated_and_comments_are_not():
          %a = tensor.insert %x into %z[%i] : TN
         -%known = tensor.cast %z : TN to T4
         -%b = tensor.insert %x into %known[%i] : T4
-        +%e_0 = tensor.empty(%n) : TN
+        +%empty = bufferization.alloc_tensor(%n) : TN
         +%z_0 = linalg.fill ins(%x : i32)
-        +    outs(%e_0 : TN) -> TN
+        +    outs(%empty : TN) -> TN
         +%known_0 = tensor.cast %z_0 : TN to T4
         +%b = tensor.insert %x into %known_0[%i] : T4
          return %a, %b : TN, T4
@@ -78,7 +78,7 @@ def test_a_reader_keeps_the_original_and_a_used_destination_is_replaced():
         f"""
          {fill("%z", "%t")}
         -%a = tensor.insert %x into %z[%i] : T4
-        +%empty = tensor.empty() : T4
+        +%empty = bufferization.alloc_tensor() : T4
         +{fill("%z_0", "%empty")}
         +%a = tensor.insert %x into %z_0[%i] : T4
          return %a, %z : T4, T4
@@ -107,7 +107,7 @@ def test_cheap_producers(producer):
 @needs_llvm
 def test_generic_form_stays_generic():
     result = folded(FOLD, mlir_opt(function(f"{fill('%z', '%t')}\n{WRITERS}"), "--mlir-print-op-generic"))
-    assert (result.count('"linalg.fill"'), result.count('"tensor.empty"')) == (2, 1)
+    assert (result.count('"linalg.fill"'), result.count('"bufferization.alloc_tensor"')) == (2, 1)
 
 
 REFUSED = {
@@ -115,9 +115,7 @@ REFUSED = {
     "reads-as-much-as-a-copy": shared(TILED.format("%e", "%set = tensor.extract_slice %t[%j] [2] [1] : T4 to T2")),
     "input-may-change": shared("%k = tensor.from_elements %x : tensor<i32>", BROADCAST.format("%k")),
     "keeps-old-elements": shared(TILED.format("%t", fill("%set", "%part", "T2"))),
-    "no-empty-like-it": function(
-        f"{fill('%z', '%t')}\n{WRITERS}".replace("T4", "TN"), "%t: TN, %x: i32, %i: index, %n: index"
-    ),
+    "no-empty-like-it": shared(FILL).replace("tensor<4xi32>", 'tensor<4xi32, "packed">'),
     "producer-has-effects": shared(TILED_FILL.replace("scf.yield", "vector.print %x : i32\nscf.yield")),
     "crosses-unknown-op": shared(FILL, '"some.op"() : () -> ()'),
     "inside-unknown-op": shared(FILL).replace("{\n", '{\n"some.scope"() ({\n').replace("  return", "}) : () -> ()\n//"),
@@ -127,6 +125,11 @@ REFUSED = {
 @pytest.mark.parametrize("why", REFUSED)
 def test_refusals(why):
     assert why in refusals(FOLD, REFUSED[why])
+
+
+def test_a_dynamic_size_that_no_operand_states_is_asked_of_the_destination():
+    text = function(f"{fill('%z', '%t')}\n{WRITERS}".replace("T4", "TN"), "%t: TN, %x: i32, %i: index, %n: index")
+    assert "tensor.dim %t" in folded(FOLD, text)
 
 
 def layers(count):
@@ -142,8 +145,8 @@ def test_one_shared_fill_is_one_item_and_the_cure_of_all_its_copies():
 
 
 @needs_llvm
-def test_with_reuse_destination_the_repeats_survive_cse():
+def test_the_repeats_survive_cse():
     flags = ("--cse", "--one-shot-bufferize=bufferize-function-boundaries")
-    assert mlir_opt(whycopy.fold(layers(9), only=[FOLD]).text, *flags).count("memref.copy") == 8
+    assert mlir_opt(whycopy.fold(layers(9), only=[FOLD]).text, *flags).count("memref.copy") == 0
     bufferized = mlir_opt(whycopy.fold(layers(9)).text, *flags)
     assert (bufferized.count("memref.copy"), bufferized.count("memref.alloc")) == (0, 2)

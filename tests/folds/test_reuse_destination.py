@@ -164,7 +164,7 @@ REFUSED = {
         *(EMPTY, TILE, MATERIALIZE.replace("T4) -> T4", "TN) -> TN"), "return %r : TN"), arguments="%u: TN, %x: i32"
     ),
     "result-needed-first": body(EMPTY, TILE, READ_TILE, LATE_OFFSET, "return %r, %new : T8, i32"),
-    "writer-has-effects": body(EMPTY, LOUD, LATE_OFFSET, END),
+    "writer-has-effects": body(EMPTY, LOUD, "vector.print %i : index", LATE_OFFSET, END),
     "crosses-unknown-op": body(EMPTY, TILE, '"some.op"() : () -> ()', LATE_OFFSET, END),
     "result-escapes": body(EMPTY, TILE, INSERT, "%s = arith.select %c, %tile, %t : T4", "return %r, %s : T8, T4"),
     "result-changes-again": body(
@@ -244,11 +244,14 @@ def test_a_tensor_that_may_be_needed_is_not_dead(case):
     assert refusals(FOLD, NOT_DEAD[case]) == set()
 
 
-def test_an_argument_is_reused_only_if_no_caller_needs_it():
-    callee = body(EMPTY, copy("%a", "%t", "%e"), "return %a : T4", arguments="%t: T4")
-    call = "%r = call @f(%t) : (T4) -> T4"
-    assert costs_after(FOLD, callee + body(call, "return %r : T4", name="g")) == (0, 0)
-    assert refusals(FOLD, callee + body(call, "return %r, %t : T4, T4", name="g")) == set()
+def test_an_argument_is_reused_only_if_all_callers_are_known_and_none_needs_it():
+    public = body(EMPTY, copy("%a", "%t", "%e"), "return %a : T4", arguments="%t: T4")
+    private, call = public.replace("func.func", "func.func private"), "%r = call @f(%tile) : (T4) -> T4"
+    assert costs_after(FOLD, private + body(EMPTY, TILE, call, "return %r : T4", name="g")) == (1, 0)
+    assert refusals(FOLD, public + body(EMPTY, TILE, call, "return %r : T4", name="g")) == set()
+    assert refusals(FOLD, private + body(EMPTY, TILE, call, "return %r, %tile : T4, T4", name="g")) == set()
+    passes_its_own = body(call.replace("%tile", "%t"), "return %r : T4", name="g")
+    assert refusals(FOLD, private + passes_its_own) == {"overwrites-input"}
 
 
 def test_the_tiles_of_one_scratch_tensor_are_one_item_and_the_cure_of_their_copies():

@@ -114,12 +114,12 @@ VERDICTS = {
         pair(store("%flat[%i]", window(0, 0)), load("%flat[%j]", window(0, 0)), before=FLAT),
         "unproven-dependence",
     ),
-    "arguments": (pair(second=store("%out[%j]")), "arguments-may-alias"),
+    "arguments": (pair(second=store("%out[%j]")), "may-alias arguments-may-alias"),
     "select": (pair(store("%t[%i]"), load("%e[%j]"), before=f"%e = arith.select %c, %t, %u : {M}"), "may-alias"),
     "unknown buffer": (pair(second=store("%e[%j]"), before=f'%e = "other.make"() : () -> {M}'), "may-alias"),
     "untyped buffer": (
         pair(second=f"memref.store %z, %e[%j] : {M}", before="%e = other.make"),
-        "unknown-effects",
+        "may-alias",
     ),
     "whole copy": (pair(load("%t[%i]"), f"memref.copy %u, %t : {M} to {M}"), "reversed-dependence"),
     "copy from": (pair(load("%t[%i]"), f"linalg.copy ins(%t : {M}) outs(%u : {M})"), ""),
@@ -129,7 +129,7 @@ VERDICTS = {
         pair(load("%t[%i]"), f"func.call @widen(%v, %z) : ({window(4)}, i32) -> ()", before=subview("%v", 4)),
         "reversed-dependence",
     ),
-    "external call": (pair(second="func.call @external() : () -> ()"), "unknown-effects"),
+    "external call": (pair(second="func.call @external() : () -> ()"), "unknown-effects may-alias"),
     "one prints": (pair("vector.print %x : i32"), ""),
     "both print": (pair("vector.print %x : i32", "vector.print %y : i32"), "both-print"),
     "result inside": (pair(second="%w = arith.addi %y, %sum : i32"), "needs-result"),
@@ -146,9 +146,10 @@ VERDICTS = {
     ),
     "unrelated store": (pair(between=store("%t[2]")), ""),
     "first sinks": (pair(second=store("%u[%j]"), between=f"{USES_SUM}\n{FILL}"), ""),
-    "neither moves": (pair(second=store("%u[%j]"), between=f"vector.print %sum : i32\n{FILL}"), "effect-between"),
+    "print stays below": (pair(second=store("%u[%j]"), between=f"vector.print %sum : i32\n{FILL}"), ""),
+    "neither moves": (pair(second=store("%u[%j]"), between=FILL.replace("%z", "%sum")), "effect-between"),
     "freed between": (pair(load("%t[%i]"), between=f"memref.dealloc %t : {M}"), ""),
-    "assertion between": (pair(between='cf.assert %c, "in bounds"'), "unknown-effects"),
+    "assertion between": (pair(between='cf.assert %c, "in bounds"'), "unknown-effects effect-between"),
     "unknown between": (pair(between='"other.op"() : () -> ()'), "unknown-effects"),
     "loop between": (pair(between=f"affine.for %k = 0 to 9 {{ {load('%in[%k]')} }}"), "different-bounds"),
     "inside unknown": (pair(before='"other.run"() ({', after="}) : () -> ()"), "inside-unknown-op"),
@@ -165,7 +166,7 @@ def test_verdicts(solve):
         return names[int(site.partition("@")[2].partition(":")[0]) - 2]
 
     reasons = {(case(site), why) for fold, site, why, _ in refused if fold == "sibling-fusion"}
-    assert reasons == {(name, why) for name, (_, why) in VERDICTS.items() if why}
+    assert reasons == {(name, why) for name, (_, whys) in VERDICTS.items() for why in whys.split()}
     # The loop between has another range, but the loops around it fuse.
     fused = {case(site) for fold, site in legal if fold == "sibling-fusion"}
     assert fused == {name for name, (_, why) in VERDICTS.items() if not why} | {"loop between"}

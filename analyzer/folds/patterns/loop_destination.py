@@ -40,7 +40,7 @@ FOLD = Fold(
         "dynamic-size": "this scratch tensor may have another size than the iter_arg",
         "masked": "masked-off elements keep what the destination held",
         "result-needed-first": "the new value is needed here, before the last read of the old one",
-        "writer-has-effects": "the write would have to move, but this may stop the program",
+        "writer-has-effects": "the write would have to move, but its effects and those of this must keep their order",
     },
     no_gain={
         "old-value-yielded": "the old contents are still needed here, at the end of the iteration",

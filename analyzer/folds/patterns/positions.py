@@ -20,6 +20,8 @@ _POSITIONAL = ("scf.for", "affine.for", "scf.while", "scf.if", "scf.index_switch
 
 def may_be_needless(program: Program, *names: str) -> bool:
     """A quick look: some position passes on what was not computed for it, or a chain of first uses just ends."""
+    if any(op.results and forwarded(op) is None for op in program.named(*names)):
+        return True
     pairs = [(op, *pair) for op in program.named(*_POSITIONAL) for pair in forwarded(op) or ()]
     targets = {use: value for _, use, value in pairs}
     yielded = [(op, use, value) for op, use, value in pairs if op.name in names and use.op is not op]

@@ -94,6 +94,7 @@ FOLD = Fold(
     plans=_plans,
     is_structural=True,
     may_cost_if_named=True,
+    costlier_name="adds-allocation",
     wording={
         "pure-and-tileable": "has no effects, and slices of its operands give any tile of its result",
         "tiles-disjoint": "no two iterations slice the same element",
@@ -113,6 +114,6 @@ FOLD = Fold(
     no_gain={
         "input-overwritten": "this overwrites an input of the producer, which would then need a copy",
         "many-users": "the result has another user, so this would be computed twice",
-        "adds-allocation": "each tile of this init would have to be copied",
+        "adds-allocation": "no buffer is free for the tile, so it would be allocated or copied",
     },
 )

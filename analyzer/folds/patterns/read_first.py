@@ -42,6 +42,7 @@ FOLD = Fold(
         "moves-above": "the reads move above this",
         "read-needs-write": "a read of the old contents depends on the write through this operand",
         "reader-has-effects": "this would have to move, but it may stop the program",
+        "crosses-effect": "a read would move past this, whose effects it may depend on or disturb",
         "reader-ends-block": "the old contents are still needed here, at the end of the block",
     },
     no_gain={

@@ -58,7 +58,7 @@ FOLD = Fold(
         "moves-down": "this write moves down to the insertion, where its new destination is free",
         "dead-before": "has the same sizes, and nothing needs its buffer by then",
         "result-needed-first": "the result is needed here, before the destination is free",
-        "writer-has-effects": "the write would have to move, but this may stop the program",
+        "writer-has-effects": "the write would have to move, but its effects and those of this must keep their order",
         "result-outlives-insertion": "the result is still needed here, when the destination may have changed again",
         "other-type": "this destination has another type than the result",
     },
