@@ -56,8 +56,11 @@ class Task(ABC, Generic[Result]):
 
     options: Options
     result_type: ClassVar[type]
-    shares_work: ClassVar[bool] = False
-    """Several files at once take less time than each alone."""
+
+    @property
+    def shares_work(self) -> bool:
+        """Several files at once take less time than each alone."""
+        return False
 
     @abstractmethod
     def run(self, sources: Sequence[Source]) -> list[Result]: ...

@@ -10,16 +10,18 @@ from whycopy.analysis.analyze import analyze_sources, parse_into
 from whycopy.analysis.explain import explain_source
 from whycopy.analysis.folded import folded
 from whycopy.analysis.history import History, history
+from whycopy.analysis.joint_folding import can_join, fold_jointly
 from whycopy.analysis.previews import previews
 from whycopy.analysis.query import Answer, answer, evaluate
 from whycopy.analysis.reuse import analyze_changes
 from whycopy.base.findings import FileReport, Finding, Footprint, Problem
 from whycopy.base.previews import Preview
-from whycopy.batch.base import Task
+from whycopy.batch.base import Failure, Task
 from whycopy.batch.result_cache import task_digest
 from whycopy.datalog.vocabulary import rule_set
 from whycopy.folds.guard import fold_guarded
 from whycopy.folds.rewriter import FoldError, FoldResult
+from whycopy.frontend.parser import parse
 from whycopy.frontend.source import InputError, Source
 from whycopy.reports.explanation import Explanation
 from whycopy.reports.tables import column_names, readable_rows, table_lines
@@ -37,7 +39,10 @@ class Analyze(Task[Analyzed]):
     with_folded: bool = False
     reuses_functions: bool = False
     result_type = Analyzed
-    shares_work = True
+
+    @property
+    def shares_work(self) -> bool:
+        return True
 
     def run(self, sources: Sequence[Source]) -> list[Analyzed]:
         if self.reuses_functions:
@@ -64,9 +69,11 @@ class Folded:
     remarks: list[Finding]
     before: list[Footprint]
     after: list[Footprint]
+    failure: Failure | None = None
 
     def of(self, source: Source) -> FoldResult:
-        return FoldResult(**{**vars(self), "text": source.text if self.text is None else self.text}, source=source)
+        fields = {name: value for name, value in vars(self).items() if name not in ("text", "failure")}
+        return FoldResult(source=source, text=source.text if self.text is None else self.text, **fields)
 
 
 @dataclass(frozen=True)
@@ -74,19 +81,31 @@ class Fold(Task[Folded]):
     names: tuple[str, ...]
     named: tuple[str, ...] = ()
     """Those that `--only` names."""
+    with_refusals: bool = True
     result_type = Folded
 
+    @property
+    def shares_work(self) -> bool:
+        return not self.with_refusals
+
     def run(self, sources: Sequence[Source]) -> list[Folded]:
-        chosen = [folds.all_folds()[name] for name in self.names]
-        results = []
-        for source in sources:
-            try:
-                done = fold_guarded(source, chosen, self.options, self.named)
-            except FoldError as error:
-                raise InputError(source, 0, f"{error.cause}. The file is left as it was") from error
-            text = done.text if done.changed else None
-            results.append(Folded(text, done.applied, done.refused, done.remarks, done.before, done.after))
-        return results
+        how = [folds.all_folds()[name] for name in self.names], self.options, self.named
+        results: dict[Source, Folded] = {}
+        # A file that does not parse must not fail the others with it.
+        for source in sources if len(sources) > 1 else ():
+            if errors := parse(source, split=self.options.split_input_file)[1]:
+                results[source] = Folded(None, [], [], [], [], [], Failure.of_error(errors[0]))
+        joint = [source for source in sources if self.shares_work and source not in results and can_join(source, *how)]
+        try:
+            if len(joint) > 1:
+                results |= {done.source: self._folded(done) for done in fold_jointly(joint, *how)}
+            return [results.get(source) or self._folded(fold_guarded(source, *how)) for source in sources]
+        except FoldError as error:
+            raise InputError(sources[0], 0, f"{error.cause}. The file is left as it was") from error
+
+    def _folded(self, done: FoldResult) -> Folded:
+        text, refused = done.text if done.changed else None, done.refused if self.with_refusals else []
+        return Folded(text, done.applied, refused, done.remarks, done.before, done.after)
 
 
 @dataclass(frozen=True)

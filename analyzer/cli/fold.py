@@ -80,7 +80,7 @@ def fold(
             remove_leftovers(Path(os.path.realpath(file.path)).parent)
     try:
         named = tuple(words(only))
-        task = Fold(options, tuple(chosen.name for chosen in folds.select(named, words(skip))), named)
+        task = Fold(options, tuple(chosen.name for chosen in folds.select(named, words(skip))), named, explain)
         verifier = None if verify is None else Verifier(verify, options)
     except ValueError as error:
         console.fail(str(error))
@@ -91,6 +91,8 @@ def fold(
     remarks = sys.stderr if prints_program or diff else sys.stdout
 
     def handle(source: Source, outcome: Folded | Failure) -> _Handled:
+        if isinstance(outcome, Folded) and outcome.failure:
+            outcome = outcome.failure
         if check:
             coverage.see(source, options, has_results=isinstance(outcome, Failure) or bool(outcome.before))
         if isinstance(outcome, Failure):
