@@ -9,7 +9,7 @@ SOURCES := $(shell find analyzer frontend rules -type f -not -path '*/__pycache_
 INSTALLED := $(VENV)/installed-$(SOURCES)
 INSTALL := PYTHONWARNINGS=ignore $(BIN)/pip install --quiet --config-settings editable_mode=strict
 
-.PHONY: setup floors peer demo sarif-schema docs test lint oracle differential fuzz bench clean
+.PHONY: setup floors peer demo sarif-schema docs test lint mutants oracle differential fuzz bench clean
 
 setup: $(VENV)/row-types
 
@@ -66,6 +66,10 @@ floors:
 	$(FLOORS)/bin/pip install --quiet --constraint $(FLOORS)/constraints.txt '.[dask]' hypothesis pytest
 	rm -rf build/lib build/bdist.*
 	$(FLOORS)/bin/pytest $(FLOOR_TESTS)
+
+# Deletes each rule of rules/safety in turn, and fails if no case notices. `make mutants RULES=motion.dl` does some.
+mutants: setup
+	$(BIN)/python -m tests.support.mutants $(RULES)
 
 # These take minutes. docs/development.md says which compilers each needs.
 oracle fuzz: setup
