@@ -116,3 +116,10 @@ def casts_safely(source: Layout, target: Layout, shape: Shape, *, checked: bool)
         return False
     pairs = zip((given.offset, *given.strides), (wanted.offset, *wanted.strides), strict=False)
     return all(needed is None or needed == number for number, needed in pairs)
+
+
+def contradict(one: Layout, other: Layout, shape: Shape) -> bool:
+    """Whether some static offset or stride differs, so that no `memref.cast` between the two is valid."""
+    first, second = strided(one, shape), strided(other, shape)
+    pairs = zip((first.offset, *first.strides), (second.offset, *second.strides), strict=False)
+    return any(None not in pair and pair[0] != pair[1] for pair in pairs)

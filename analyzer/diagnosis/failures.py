@@ -40,12 +40,16 @@ _WORDING = {
         "`dialect-filter` hides from it which layout the source of `{op}` has, so it makes a view of the wrong type",
         "add `bufferization` to `dialect-filter`",
     ),
+    "global-without-value": (
+        "this `{op}` has no initial value",
+        "give it one, as in `@name(dense<0.0> : TYPE) : TYPE`",
+    ),
     "function-value": (
         "it changes the type of a function with tensors, but not that of this reference to it",
         "call the function directly; `--canonicalize` does that where the callee is a constant",
     ),
     "repeated-edge": (
-        "this branch has two edges to one block, and only the tensors of the first are converted",
+        "this branch has two edges to one block, and it takes the buffer types from the first alone",
         "run `--canonicalize` before bufferizing, or send one edge through a block of its own",
     ),
     "no-incoming-type": (

@@ -72,3 +72,8 @@ def permuted_by(program: Program) -> Iterable[Row]:
         for use, indexing in zip(op.operands, affine_maps(attributes.text(op, "indexing_maps")), strict=False):
             if indexing and indexing.is_permutation and not indexing.is_identity and use.value.type.kind == "tensor":
                 yield use.id, numbers.setdefault(indexing.result_dimensions, len(numbers))
+
+
+@relation
+def global_without_value(program: Program) -> Iterable[Row]:
+    return ((op.id,) for op in program.named("ml_program.global") if "value" not in op.attributes)

@@ -81,7 +81,12 @@ class BufferTypes:
         # A loop starts with the type of its init, and gets a dynamic layout if what it passes back has another.
         while changing := self._infer():
             self._widened |= changing
-        copies = [(use, why) for use in self._requirements if (why := self._why_copied(self._program.use(use)))]
+        copies = []
+        for id, needs in self._requirements.items():
+            if needs == "edge":
+                self._check_edge(self._program.use(id))
+            elif why := self._why_copied(self._program.use(id), needs):
+                copies.append((id, why))
         self._failures |= {value.id: "no-incoming-type" for value in self._circular_arguments()}
         return {"copied_for_layout": copies, "buffer_type_failure": sorted(self._failures.items())}
 
@@ -217,8 +222,15 @@ class BufferTypes:
         if len({each.space for each in types} - {None}) > 1 and not is_loop_result:
             self._failures[value.id] = "different-memory-spaces"
 
-    def _why_copied(self, use: Use) -> str:
-        given, shape, needs = self._operand(use), use.value.type.shape, self._requirements[use.id]
+    def _check_edge(self, use: Use) -> None:
+        """The operand of a second edge to a block is cast, unchecked, to the type that the first gives."""
+        edge = next(each for each in use.op.successors if use.index in each.operands)
+        given, wanted = self._operand(use), self._types[edge.block.arguments[edge.operands.index(use.index)]]
+        if given.space != wanted.space or layouts.contradict(given.layout, wanted.layout, use.value.type.shape or ()):
+            self._failures[use.id] = "repeated-edge"
+
+    def _why_copied(self, use: Use, needs: str) -> str:
+        given, shape = self._operand(use), use.value.type.shape
         if shape is None or not (use.op.results or needs in ("argument", "result")):
             return ""
         why = "argument-layout" if given.of_argument else "layout"

@@ -1,6 +1,19 @@
 """Readers of custom syntax, one module for each dialect. Importing a module registers its readers."""
 
-from whycopy.frontend.dialects import affine, arith, bufferization, cf, func, iree, linalg, memref, scf, tensor, vector
+from whycopy.frontend.dialects import (
+    affine,
+    arith,
+    bufferization,
+    cf,
+    func,
+    iree,
+    linalg,
+    memref,
+    ml_program,
+    scf,
+    tensor,
+    vector,
+)
 from whycopy.frontend.reader import READERS, Reader
 
 __all__ = [
@@ -12,6 +25,7 @@ __all__ = [
     "iree",
     "linalg",
     "memref",
+    "ml_program",
     "reader_for",
     "scf",
     "tensor",

@@ -3,7 +3,7 @@
 import pytest
 
 import whycopy
-from tests.support.compilers import PROGRAMS, compiler, real_outcomes
+from tests.support.compilers import PROGRAMS, compiler, predicted_outcomes, real_outcomes
 from tests.support.snippets import function
 
 BOUNDARIES = "bufferize-function-boundaries"
@@ -27,6 +27,12 @@ RETURNED = "%e = bufferization.alloc_tensor() {{memory_space = {}}} : T8\nreturn
 YIELDS = "%r = scf.execute_region -> T8 {{ cf.cond_br %c, ^p, ^q\n^p: {}\n^q: scf.yield %a : T8 }}"
 SLICED = "%u = ub.poison : memref<8xf32>\n%t = bufferization.to_tensor %u restrict : memref<8xf32> to T8\n"
 SLICED += "%s = tensor.extract_slice %t[0] [4] [1] : T8 to T4"
+TWO_EDGES = """
+    %e = tensor.splat %x : T8
+    %f = tensor.splat %x : T4
+    %s = tensor.extract_slice %e[{}] [4] [1] : T8 to T4
+    cf.cond_br %c, ^a(%f : T4), ^a(%s : T4)
+    ^a(%p: T4):"""
 ADD = "%r = arith.addf %a, %a : T8"
 
 # The reason, the options, a body that fails, and a twin: another body, or the same one under other options.
@@ -115,3 +121,19 @@ def test_the_failures_of_the_analysis_are_listed_too(solve, model):
     assert solve(loop, "pass_fails", model=model, allow_return_allocs_from_loops=True) == set()
     forced = function("%r = bufferization.materialize_in_destination %b in %b : (T4, T4) -> T4")
     assert {code for _, code in solve(forced, "pass_fails", function_boundaries=False)} == {"unavoidable-conflict"}
+
+
+@pytest.mark.parametrize(
+    ("model", "text", "fails"),
+    [
+        ("llvm-22", "ml_program.global private mutable @g : tensor<8xf32>", True),
+        ("llvm-22", "ml_program.global private mutable @g(dense<0.0> : tensor<8xf32>) : tensor<8xf32>", False),
+        ("llvm-24", function(TWO_EDGES.format(4)), True),
+        ("llvm-24", function(TWO_EDGES.format(0)), False),
+    ],
+)
+def test_failures_of_one_compiler(model, text, fails):
+    options = whycopy.Options(model=model, engine="clingo")
+    assert predicted_outcomes([text], options)[0].fails == fails
+    if compiler(model):
+        assert real_outcomes([text], options)[0].fails == fails
