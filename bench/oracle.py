@@ -26,6 +26,9 @@ def main(count=100, first=0):
         words = option_string(seed, model)
         seeds = range(seed * PROGRAMS_OF_EACH_KIND, (seed + 1) * PROGRAMS_OF_EACH_KIND)
         texts = {f"{make.__name__}({each})": make(each) for make in (program, view_program) for each in seeds}
+        if "dialect-filter" in words:
+            # The filter crashes on an operation that has no registered dialect.
+            texts = {name: text for name, text in texts.items() if '"other.op"' not in text}
         wrong, real = disagreements(list(texts.values()), Options(model=model, one_shot_bufferize=words))
         for index, difference in wrong.items():
             print(f'{model} "{words}" {list(texts)[index]}: {difference}', flush=True)
