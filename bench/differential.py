@@ -14,7 +14,7 @@ from itertools import count
 from pathlib import Path
 
 from tests.generators.disturbances import DISTURBANCES
-from tests.support.differential import CHECKED, Outcome, Runner, attack, judge
+from tests.support.differential import CHECKED, FOLDED, Outcome, Runner, attack, judge
 from tests.support.execution import MLIR_OPT
 from tests.support.shrinking import shrink
 from whycopy.folds import all_folds
@@ -55,6 +55,10 @@ def _checked(counts):
     return sum(counts[outcome] for outcome in CHECKED)
 
 
+def _folded(counts):
+    return sum(counts[outcome] for outcome in FOLDED)
+
+
 def _search(arguments):
     """The outcomes of the plain programs, of the disturbed ones, and of those by fold and by disturbance."""
     folds, plain, total, parts = arguments.fold or list(all_folds()), Counter(), Counter(), defaultdict(Counter)
@@ -78,7 +82,7 @@ def _search(arguments):
 def _report(plain, total, parts):
     print(f"\n{'':24}{'made':>8}{'checked':>9}{'folded':>8}{'broken':>8}")
     for name, counts in [*parts.items(), ("undisturbed", plain)]:
-        print(f"{name:24}{counts.total():8}{_checked(counts):9}{counts[Outcome.KEPT]:8}{counts[Outcome.BROKEN]:8}")
+        print(f"{name:24}{counts.total():8}{_checked(counts):9}{_folded(counts):8}{counts[Outcome.BROKEN]:8}")
     print(f"\nOf {total.total():,} disturbed programs, {_checked(total):,} were checked:")
     for outcome in Outcome:
         print(f"{total[outcome]:8,} {outcome.value}")
@@ -103,7 +107,7 @@ def main():
         return _shrink(arguments.shrink, Runner(arguments.folder / "runs.sqlite"))
     plain, total, parts = _search(arguments)
     _report(plain, total, parts)
-    rare = total[Outcome.KEPT] < LEAST_FIRING * max(_checked(total), 1)
+    rare = _folded(total) < LEAST_FIRING * max(_checked(total), 1)
     if rare:
         print(f"A fold fired on less than {LEAST_FIRING:.0%} of them.")
     return int(rare or bool(total[Outcome.BROKEN] + plain[Outcome.BROKEN]))

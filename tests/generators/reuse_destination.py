@@ -6,7 +6,7 @@ from tests.generators.statements import ROW, SIZES, TILE, Body
 BOXES = ["[0] [4] [1]", "[3] [4] [1]", "[%c2] [4] [1]", "[1] [4] [2]"]
 
 
-def _arms(body, type, source):
+def arms(body, type, source):
     source, result = source or body.any(type), body.define(f"scf.if %flag -> ({type}) {{")
     first = body.generic(source, body.blank(type), type, keep=False)
     body.lines.append(f"scf.yield {first} : {type}\n  }} else {{")
@@ -16,14 +16,14 @@ def _arms(body, type, source):
     return result
 
 
-def _compute(body, type, source=None):
+def compute(body, type, source=None):
     kind = body.pick(["fill", "generic", "generic", "generic", "loop", "over", "vector", "arms", "reshaped"])
     if kind == "fill":
         made = body.fill(body.blank(type), type)
     elif kind == "loop":
         made = body.tiled_fill(body.blank(type), type, SIZES[type])
     elif kind == "arms":
-        made = _arms(body, type, source)
+        made = arms(body, type, source)
     elif kind == "reshaped":
         made = body.reshaped_fill(type)
     elif kind == "vector":
@@ -43,7 +43,7 @@ def _tile(body, target, box):
     source = None
     if body.pick([False, False, True]):
         source = body.define(f"tensor.extract_slice {target}{body.pick([box, box, *BOXES])} : {ROW} to {TILE}")
-    tile = _compute(body, TILE, source)
+    tile = compute(body, TILE, source)
     between = body.pick(["", "", "", "read-target", "read-tile"])
     if between:
         body.extract(*((target, ROW) if between == "read-target" else (tile, TILE)))
@@ -82,12 +82,12 @@ def programs(random):
         if kind == "patch":
             _patch(body, body.any(ROW))
         elif kind == "compute":
-            _compute(body, body.pick([ROW, TILE]))
+            compute(body, body.pick([ROW, TILE]))
         elif kind == "threads":
             _threads(body)
         elif kind == "materialize":
             destination = body.fill(body.define(f"tensor.empty() : {ROW}"), ROW, keep=False)
-            made = _compute(body, ROW)
+            made = compute(body, ROW)
             body.tensors[ROW].remove(made)
             signature = f"({ROW}, {ROW}) -> {ROW}"
             body.define(f"bufferization.materialize_in_destination {made} in {destination} : {signature}", ROW)

@@ -93,13 +93,14 @@ class Body:
         self.tensors, self.scalars = outer, scalars
         self.tensors[type].append(result)
 
-    def program(self):
+    def program(self, donated=False):
         self.lines += [f"vector.print {scalar} : i32" for scalar in self.scalars[1:]]
         constants = "\n  ".join(f"%c{number} = arith.constant {number} : index" for number in (0, 1, 2, 4, 8))
         body = "\n  ".join(self.lines)
         kept = self.pick(["", "", "", "%first = tensor.extract %row[%c0] : tensor<8xi32>\n  vector.print %first : i32"])
         visibility = self.pick(["", "private "])
-        signature = f"(%row: {ROW}, %tile: {TILE}, %x: i32, %flag: i1) -> ({ROW}, {TILE})"
+        row, tile = (f" {{iree.abi.output = {result} : index}}" * donated for result in (0, 1))
+        signature = f"(%row: {ROW}{row}, %tile: {TILE}{tile}, %x: i32, %flag: i1) -> ({ROW}, {TILE})"
         return f"""func.func {visibility}@work{signature} {{
   {constants}
   %blank8 = tensor.empty() : {ROW}

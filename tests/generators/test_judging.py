@@ -62,9 +62,7 @@ def test_a_wrong_fold_is_noticed_and_an_undefined_input_is_not_held_against_it(m
     assert defined.reason.startswith(reason)
 
 
-@pytest.mark.parametrize(
-    ("written", "outcome"), [(("%t", "%own"), Outcome.MISCOMPILED), (("%own", "%t"), Outcome.BROKEN)]
-)
+@pytest.mark.parametrize(("written", "outcome"), [(("%t", "%own"), Outcome.REPAIRED), (("%own", "%t"), Outcome.BROKEN)])
 def test_a_fault_of_the_compiler_excuses_only_an_input_that_it_hits(monkeypatch, written, outcome):
     pretend_to_fold(monkeypatch, *(f"into {name}[" for name in written))
     repeated = f"""%t = tensor.splat %seven : tensor<1xi32>

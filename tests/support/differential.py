@@ -26,10 +26,12 @@ class Outcome(Enum):
     MISCOMPILED = "discarded, as LLVM 22 gets them wrong"
     UNCHANGED = "left alone"
     KEPT = "folded, and print the same"
+    REPAIRED = "folded, and no longer hit a fault of LLVM 22"
     BROKEN = "BROKEN"
 
 
-CHECKED = (Outcome.UNCHANGED, Outcome.KEPT, Outcome.BROKEN)
+FOLDED = (Outcome.KEPT, Outcome.REPAIRED)
+CHECKED = (*FOLDED, Outcome.UNCHANGED, Outcome.BROKEN)
 
 
 class Verdict(NamedTuple):
@@ -98,7 +100,7 @@ def judge(programs, only=(), runner=None):
     checks = zip(changed.items(), runner.both(results), fold_each(results, only), strict=True)
     for (text, (folded, folds)), after, (again, _) in checks:
         outcome, reason = _compared(text, before[text], after)
-        if outcome is Outcome.KEPT and again != Run(folded):
+        if outcome in FOLDED and again != Run(folded):
             outcome, reason = Outcome.BROKEN, f"a second fold is not idle: {again.fault or 'it changes the result'}"
         verdicts[text] = Verdict(outcome, reason, folded, folds)
     return [verdicts[text] for text in programs]
@@ -117,7 +119,7 @@ def _compared(program, before, after):
     if before == after:
         return Outcome.KEPT, ""
     if before[1] == after[1] and not after[0].fault and _is_miscompiled(program, before):
-        return Outcome.MISCOMPILED, ""
+        return Outcome.REPAIRED if after[0] == before[1] else Outcome.MISCOMPILED, ""
     mode, old, new = next(each for each in zip(MODES, before, after, strict=True) if each[1] != each[2])
     if new.fault:
         kind, _, details = new.fault.partition(": ")
@@ -147,7 +149,7 @@ def attack(fold, seed, runner=None, among=DISTURBANCES, originals=12, variants=1
     """Even seeds apply `fold` alone, so that no other takes its sites away. Odd ones apply all folds."""
     programs, only = examples(programs_near(fold, seed), originals), [] if seed % 2 else [fold]
     plain = list(zip(programs, [[]] * originals, judge(programs, [fold], runner), strict=True))
-    drafts = disturb([text for text, _, verdict in plain if verdict.outcome is Outcome.KEPT], variants, among)
+    drafts = disturb([text for text, _, verdict in plain if verdict.outcome in FOLDED], variants, among)
     verdicts = iter(judge([draft.text for draft in drafts if not draft.fault], only, runner))
     disturbed = [
         (text, names, Verdict(Outcome.INVALID, fault) if fault else next(verdicts)) for text, names, fault in drafts
