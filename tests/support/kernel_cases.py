@@ -18,6 +18,8 @@ none. The answer to a question holds for all the plans of its case.
 
 `rows` lists all the rows of a relation whose first column is about this case, where plans count from 1. A line that
 starts with ` |` continues the one before. LLVM has to accept each case, unless its title says `(not valid)`.
+
+Above its first case, a file may have the lines `model NAME` and `given RELATION`, for a relation without columns.
 """
 
 import re
@@ -127,10 +129,13 @@ class Suite:
     """The cases of one file, as one program."""
 
     def __init__(self, path, engine="clingo"):
-        self.path = path
-        self.cases = [Case.parse(each) for each in re.split(r"^== ", path.read_text(), flags=re.MULTILINE)[1:]]
+        header, *cases = re.split(r"^== ", path.read_text(), flags=re.MULTILINE)
+        self.path, self.cases = path, list(map(Case.parse, cases))
         self.text = "// -----\n".join(case.mlir for case in self.cases)
-        self._options = Options(engine=engine, rules=[FOLDER / "taught.dl"])
+        self._options = Options(
+            engine=engine, rules=[FOLDER / "taught.dl"], **dict(re.findall(r"^(model) (.*)", header, re.MULTILINE))
+        )
+        self._flags = {name: [()] for name in re.findall(r"^given (.*)", header, re.MULTILINE)}
 
     @cached_property
     def solver(self):
@@ -147,13 +152,13 @@ class Suite:
         return made
 
     @cached_property
-    def _decided(self):
-        return decide(self.solver).facts
+    def _given(self):
+        return decide(self.solver).facts | self._flags
 
     def solve(self, relations, rules=None):
         solver = copy(self.solver)
         solver.rules = rules or solver.rules
-        return solver.solve(relations, **self._decided, **plan_facts(solver, self._plans, self._decided))
+        return solver.solve(relations, **self._given, **plan_facts(solver, self._plans, self._given))
 
     def failures(self, rules=None):
         """Each line that does not hold, under the built-in rules or these."""
