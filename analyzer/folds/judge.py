@@ -28,7 +28,18 @@ def promising(decisions: Decisions, folds: Iterable[Fold]) -> list[Fold]:
 
 def judge(solver: Solver, folds: Sequence[Fold], outputs: Sequence[str], **given: Table) -> Tables:
     """`outputs`, with the rules and the plans of `folds` and of no other fold."""
-    return Hearing(solver, folds, given).solve(outputs)
+    hearing = Hearing(solver, folds, given)
+    if solver.unfiltered() is solver:
+        return hearing.solve(outputs)
+    # Safety goes by what operations really do. All else is what the pass makes of them, through its `dialect-filter`.
+    of_folds = [name for name in outputs if _rests_on_safety(solver, name)]
+    tables = solver.solve([name for name in outputs if name not in of_folds], **given)
+    tables.update(hearing.solve(of_folds))
+    return tables
+
+
+def _rests_on_safety(solver: Solver, name: str) -> bool:
+    return any(relation.file.startswith(("safety/", "folds/")) for relation in solver.rules.needed_for([name]))
 
 
 class Hearing:
