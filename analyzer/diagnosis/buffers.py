@@ -146,8 +146,8 @@ class Buffers:
             return f"it holds {name}, which is returned; compute that later, or into a destination from the caller"
         if maker is busy and spare and owners[spare.value.id] != entry.site:
             return f"it takes {name}, which line {line(busy)} could write over its input `{spare.value.name}`"
-        if maker is busy and busy.name in ("tensor.pad", "tensor.concat"):
-            return f"it takes {name}; compute the operands of the `{busy.name}` in slices of this buffer"
+        if busy.name in ("tensor.pad", "tensor.concat") and (maker is busy or now.last <= end):
+            return f"it holds {name}; compute what the `{busy.name}` on line {line(busy)} copies in its final place"
         if maker is busy:
             return f"it takes {name} from the `{busy.name}` on line {line(busy)}; tile that and fuse it with its reader"
         if now.last <= end:

@@ -69,12 +69,12 @@ class Chart {
     const field = this.#field;
     const [name, title] = field === "cause" ? [`${value.name} ${group[0].file.name}:${value.line}`, `${group[0].code}: ${value.description}`]
       : field === "file" ? [value.name, value.path] : [value, this.#codes[value] ?? value];
-    const isDynamic = !copied && group.some((finding) => finding.formula);
+    const isDynamic = group.some((finding) => finding.formula);
     const copies = sum(group, (finding) => finding.copies);
     return button({ class: "share", title, "aria-pressed": this.#filters.has(field, value), click: () => this.#filters.pick(field, value, name) },
       element("span", { class: "name" }, name),
-      styled(element("span", { class: isDynamic ? "length dynamic" : "length" }), { width: `${isDynamic ? 100 : (100 * copied) / most}%` }),
-      element("strong", {}, copies ? copiedText(group) : ""),
+      !isDynamic && styled(element("span", { class: "length" }), { width: `${(100 * copied) / most}%` }),
+      element("strong", { class: isDynamic ? "dynamic" : undefined }, copies ? copiedText(group) : ""),
       element("span", { class: "quiet" }, copies ? counted(copies, "copy", "copies") : counted(sum(group, (finding) => finding.allocations), "allocation")));
   }
 }

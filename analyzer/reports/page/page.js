@@ -37,7 +37,10 @@ function showProblems() {
   const failed = files.filter((file) => file.problems.length);
   byId("problems").hidden = !failed.length;
   byId("problems").firstChild.textContent = `${counted(failed.length, "file")} could not be analyzed in full`;
-  filled(byId("problems").lastChild, {}, failed.flatMap((file) => file.problems.map((problem) => element("pre", {}, problem))));
+  filled(byId("problems").lastChild, {}, failed.flatMap((file) => file.problems.map((problem) => {
+    const [headline, ...source] = problem.split("\n");
+    return element("pre", {}, element("b", {}, headline), source.map((line) => `\n${line}`));
+  })));
   if (failed.length && !findings.length && !plans.length) document.querySelector("main").hidden = true;
 }
 
