@@ -15,6 +15,7 @@ from whycopy.base.paths import quoted
 from whycopy.batch.files import STANDARD_INPUT, read_source, shown_name
 from whycopy.frontend.source import InputError, Source
 
+_SETTINGS = "whycopy.toml"
 _OTHER_FORM = re.compile(r"\.mlirbc\b|\.mlir\.(?:bc|txt|gz|bz2|xz|zst|zip)$", re.IGNORECASE)
 
 
@@ -78,6 +79,8 @@ class Selection:
     skipped: list[tuple[str, str]] = field(default_factory=list)
     """What a search found and might have been meant, with the reason why it is left out."""
     excluded: int = 0
+    settings: list[str] = field(default_factory=list)
+    """The files of settings that a search came across."""
 
 
 def find_inputs(
@@ -92,6 +95,8 @@ def find_inputs(
         for path, cause in entries:
             if path != STANDARD_INPUT and exclusions.match(path, top):
                 found.excluded += not cause
+            elif cause == _SETTINGS:
+                found.settings.append(path)
             elif cause := cause or (_why_not_to_write(path, top, exclusions) if to_write and path != top else ""):
                 found.skipped.append((path, cause))
             else:
@@ -110,6 +115,8 @@ def _search(top: str) -> Iterator[tuple[str, str]]:
         for path in (Path(folder, name) for name in names):
             if path.name.lower().endswith(".mlir"):
                 yield str(path), ""
+            elif path.name == _SETTINGS:
+                yield str(path), _SETTINGS
             elif _OTHER_FORM.search(path.name):
                 yield str(path), "a search reads only MLIR text in files that end in .mlir"
             elif not path.suffix and os.path.islink(path) and not os.path.exists(path):

@@ -3,20 +3,22 @@
 import contextlib
 import os
 import sys
+from importlib import import_module
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperCommand
+from typer.core import TyperCommand, TyperGroup
 
 from whycopy.base import memory
 from whycopy.base.paths import quoted
 from whycopy.batch.base import BatchError
 from whycopy.batch.baseline import BaselineError
-from whycopy.cli import analyze, compare, explain, facts, fold, query
 from whycopy.cli.console import FAILED, complain
 from whycopy.cli.settings import SettingsError
 from whycopy.datalog.engines import EngineError
 from whycopy.datalog.rules import RuleError
+
+_COMMANDS = ("analyze", "explain", "fold", "compare", "facts", "query")
 
 
 class _Command(TyperCommand):
@@ -30,15 +32,29 @@ def _not_an_option(word: str) -> str:
     return f"./{word}" if word.startswith("-") and word.lower().endswith(".mlir") and os.path.lexists(word) else word
 
 
+class _Commands(TyperGroup):
+    """Each is the function of its name in the module of its name, which is imported only when it is wanted."""
+
+    def list_commands(self, ctx: Any) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        # For a misspelt name, Typer suggests one of those that it has.
+        for name in [cmd_name] if cmd_name in _COMMANDS else _COMMANDS:
+            alone = typer.Typer(add_completion=False, rich_markup_mode=None)
+            alone.command(cls=_Command)(getattr(import_module(f"{__name__}.{name}"), name))
+            self.add_command(typer.main.get_command(alone))
+        return self.commands.get(cmd_name)
+
+
 app = typer.Typer(
+    cls=_Commands,
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (analyze.analyze, explain.explain, fold.fold, compare.compare, facts.facts, query.query):
-    app.command(cls=_Command)(command)
 
 
 def _show_version(wanted: bool) -> None:

@@ -13,7 +13,7 @@ from whycopy.base.options import Options
 from whycopy.base.timings import seconds_by_phase, start_timing
 from whycopy.batch.base import Failure
 from whycopy.batch.runner import Batch
-from whycopy.batch.tasks import Analyze, Analyzed
+from whycopy.batch.tasks.analyze import Analyze, Analyzed
 from whycopy.cli import batches, console
 from whycopy.cli.coverage import Coverage
 from whycopy.cli.gate import Gate, is_same_file

@@ -14,7 +14,8 @@ from whycopy.batch.base import Failure
 from whycopy.batch.files import STANDARD_INPUT
 from whycopy.batch.inputs import Input
 from whycopy.batch.runner import Batch
-from whycopy.batch.tasks import Analyze, Analyzed, Trace
+from whycopy.batch.tasks.analyze import Analyze, Analyzed
+from whycopy.batch.tasks.compare import Trace
 from whycopy.cli import batches, console
 from whycopy.cli.coverage import Coverage
 from whycopy.cli.shared_options import Dump, with_options

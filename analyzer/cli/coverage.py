@@ -14,7 +14,6 @@ from whycopy.base.text import BYTE_ORDER_MARK
 from whycopy.batch.inputs import Exclusions, Selection, find_inputs
 from whycopy.cli import console
 from whycopy.cli.shared_options import is_on_command_line, settings_in_use
-from whycopy.frontend.parser import parse
 from whycopy.frontend.source import Source
 
 _MOST_LISTED = 20
@@ -36,6 +35,10 @@ class Coverage:
         exclusions = Exclusions(exclude or (), self._settings.parent) if self._settings else Exclusions(exclude or ())
         self._selection: Selection = find_inputs(paths, exclusions, dump, to_write=to_write)
         self.files = self._selection.files
+        if not is_on_command_line(context, "config"):
+            cause = "settings are looked for from the working folder up; `--config` reads these"
+            others = (path for path in self._selection.settings if not (self._settings and _is(path, self._settings)))
+            _list([f"skipped {quoted(path)}: {cause}" for path in others], "skipped")
         # A pre-commit hook is handed whichever files are staged, and all of them may be excluded.
         self._may_be_empty = not is_on_command_line(context, "exclude") or all(
             exclusions.match(path, path) for path in paths
@@ -83,11 +86,17 @@ class Coverage:
         return False
 
 
+def _is(path: str, other: os.PathLike[str]) -> bool:
+    return os.path.realpath(path) == os.path.realpath(other)
+
+
 def _is_empty(path: str) -> str:
     return f"{quoted(path)} is empty; did the command that wrote it fail?"
 
 
 def _holds_operation(source: Source, options: Options) -> bool:
+    from whycopy.frontend.parser import parse
+
     chunks, _ = parse(source, split=options.split_input_file)
     return any(block.operations for chunk in chunks for block in chunk.body.blocks)
 

@@ -12,7 +12,7 @@ from whycopy.base.options import Options
 from whycopy.base.paths import quoted
 from whycopy.batch.inputs import Input
 from whycopy.batch.runner import Batch
-from whycopy.batch.tasks import Explain
+from whycopy.batch.tasks.explain import Explain
 from whycopy.cli import batches, console
 from whycopy.cli.shared_options import Dump, with_options
 from whycopy.reports.explanation import render_explanation

@@ -9,7 +9,7 @@ from whycopy.base.options import Options
 from whycopy.base.text import encode
 from whycopy.batch.inputs import Input
 from whycopy.batch.runner import Batch
-from whycopy.batch.tasks import Facts
+from whycopy.batch.tasks.facts import Facts
 from whycopy.cli import batches, console
 from whycopy.cli.shared_options import Dump, with_options
 from whycopy.datalog.rules import OWN

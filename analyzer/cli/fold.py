@@ -21,7 +21,7 @@ from whycopy.batch.base import Failure
 from whycopy.batch.files import STANDARD_INPUT, replace_text
 from whycopy.batch.inputs import Input
 from whycopy.batch.runner import Batch
-from whycopy.batch.tasks import Fold, Folded
+from whycopy.batch.tasks.fold import Fold, Folded
 from whycopy.cli import batches, console
 from whycopy.cli.coverage import Coverage
 from whycopy.cli.shared_options import Dump, Paths, with_options, words

@@ -13,7 +13,7 @@ from whycopy.base import wording
 from whycopy.base.options import Options
 from whycopy.batch.base import Failure
 from whycopy.batch.runner import Batch
-from whycopy.batch.tasks import Query
+from whycopy.batch.tasks.query import Query
 from whycopy.cli import batches, console
 from whycopy.cli.coverage import Coverage
 from whycopy.cli.shared_options import Dump, Paths, with_options, words

@@ -16,7 +16,7 @@ from tests.support.reading import COMMAND, ONE_COPY, invoke
 from whycopy.batch import isolation, runner
 from whycopy.batch.base import Failure, Limits, attempt
 from whycopy.batch.inputs import Exclusions, find_inputs
-from whycopy.batch.tasks import Analyze
+from whycopy.batch.tasks.analyze import Analyze
 from whycopy.frontend.source import Source
 from whycopy.reports.json_report import file_json
 
@@ -42,7 +42,7 @@ def test_fold_takes_a_folder_and_writes_each_file_once(here):
     write_files(here, {"a.mlir": LOOP, "b/c.mlir": ONE_COPY, "b/skip.mlir": LOOP, "d.mlir": NO_COPY, "e.mlir": "}"})
     result = invoke("fold", ".", "a.mlir", "--write", "--exclude", "skip.*", "--jobs", 2)
     assert result.exit_code == 2
-    assert [line.split(":")[0] for line in result.stdout.splitlines()[:-3]] == ["a.mlir", "b/c.mlir"]
+    assert [line.split(":")[0] for line in result.stdout.splitlines() if ": applied " in line] == ["a.mlir", "b/c.mlir"]
     assert result.stderr.startswith("e.mlir:1:1: error:") and result.stderr.count("error") == 1
     assert (here / "a.mlir").read_text() == whycopy.fold(LOOP).text != LOOP
     assert (here / "b/skip.mlir").read_text() == LOOP
@@ -101,14 +101,15 @@ def test_no_worker_and_no_file_outlives_the_command(here, trapped_engine, tmp_pa
 
 
 def test_a_fault_of_the_product_is_the_outcome_of_its_file(monkeypatch):
-    monkeypatch.setattr("whycopy.batch.tasks.analyze_sources", lambda *_: {}["oops"])
+    monkeypatch.setattr("whycopy.analysis.analyze.analyze_sources", lambda *_: {}["oops"])
     outcome = attempt(Analyze(whycopy.Options()), [Source("a.mlir", ONE_COPY)])
     assert outcome == Failure.of_file("whycopy has a fault, which this file shows: KeyError: 'oops'")
 
 
 def test_files_are_read_only_as_the_workers_need_them(here, monkeypatch):
     monkeypatch.setattr(runner, "_LARGEST_GROUP", 1)
-    inputs = find_inputs([str(write_files(here, {f"{number}.mlir": NO_COPY for number in range(10)}))], Exclusions())
+    write_files(here, {f"{number}.mlir": NO_COPY for number in range(10)})
+    inputs = find_inputs(["."], Exclusions()).files
     read, real = [], type(inputs[0]).read
     monkeypatch.setattr(type(inputs[0]), "read", lambda self, seconds: read.append(self) or real(self, seconds))
     batch = runner.Batch(jobs=1, use_cache=False)

@@ -185,6 +185,11 @@ def test_the_search_for_settings_stops_at_the_root_of_the_repository(here, monke
     assert (result.exit_code, "outside this repository" in result.stderr) == (1, True)
 
 
+def test_settings_further_down_are_named_as_skipped(here):
+    write_files(here, {"whycopy.toml": "", "models/whycopy.toml": STRICT, "models/a.mlir": ONE_COPY})
+    assert re.findall(r"skipped (\S+):", invoke("analyze", ".").stderr) == ["models/whycopy.toml"]
+
+
 def test_the_summary_names_the_settings(here, monkeypatch):
     write_files(here, {"pyproject.toml": "[tool.whycopy]", "models/a.mlir": NO_COPY})
     monkeypatch.chdir(here / "models")

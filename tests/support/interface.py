@@ -24,9 +24,10 @@ INPUTS = ["gallery", "running-sum.mlir", "stale-read.mlir", "syntax/passes.log",
 def flags():
     """Each spelling of each option, by command."""
     top = typer.main.get_command(app)
+    commands = {"whycopy": top} | {name: top.get_command(None, name) for name in top.list_commands(None)}
     return {
         name: [word for each in command.params for word in (*each.opts, *each.secondary_opts) if word.startswith("-")]
-        for name, command in {"whycopy": top, **top.commands}.items()
+        for name, command in commands.items()
     }
 
 

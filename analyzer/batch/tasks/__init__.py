@@ -1,0 +1,1 @@
+"""What each command does with a file. They are apart so that a command imports only what it needs."""
