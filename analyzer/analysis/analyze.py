@@ -21,6 +21,7 @@ from whycopy.diagnosis import (
     conflicts,
     failures,
     graph_regions,
+    hidden_work,
     implicit,
     prices,
     soundness,
@@ -49,6 +50,7 @@ _AFTER_DECISIONS = [
     *failures.RELATIONS,
     *footprint.RELATIONS,
     *buffers.RELATIONS,
+    *hidden_work.RELATIONS,
     *implicit.RELATIONS,
     *yields.RELATIONS,
 ]
@@ -66,6 +68,7 @@ class Analysis:
             [*conflicts.RELATIONS, *prices.RELATIONS, *unknown.RELATIONS, *graph_regions.RELATIONS, *_TRIGGERS],
         )
         wanted = _AFTER_DECISIONS if footprint.may_cost(self.decisions) or failures.may_fail(self.decisions) else []
+        wanted = wanted or hidden_work.RELATIONS * hidden_work.may_occur(self.program)
         self.tables = self.decisions.solver.empty([*_AFTER_DECISIONS, *FOLD_RELATIONS])
         self.tables.update(solve_with_folds(self.decisions, wanted))
         marks = AllowMarks(self.places)
@@ -131,7 +134,7 @@ def _diagnose(decisions: Decisions, tables: Tables, places: Places) -> list[tupl
     found += graph_regions.graph_findings(decisions, places, refusals)
     if audited := audit.audit(decisions, conflicts.RELATIONS):
         found += soundness.soundness_findings(decisions, audited, places, costs, refusals)
-    return with_folds(found, tables, places)
+    return [*with_folds(found, tables, places), *hidden_work.hidden_work(tables, places, costs)]
 
 
 def parse_into(source: Source, report: FileReport, options: Options) -> list[Chunk]:

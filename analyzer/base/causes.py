@@ -18,9 +18,13 @@ def by_kind(groups: Sequence[list[Finding]]) -> list[list[list[Finding]]]:
     kinds: dict[object, list[list[Finding]]] = {}
     for group in groups:
         first = group[0]
-        kind = first.code, first.severity, first.fold, first.cause.description if first.cause else first.op
+        kind = first.code, first.severity, first.fold, _story(first)
         kinds.setdefault(kind, []).append(group)
     return sorted(kinds.values(), key=lambda kind: urgency([finding for group in kind for finding in group]))
+
+
+def _story(finding: Finding) -> str:
+    return finding.cause.description if finding.cause else "" if finding.work_bytes else finding.op
 
 
 def urgency(group: Sequence[Finding]) -> tuple[int, ...]:
@@ -31,5 +35,6 @@ def urgency(group: Sequence[Finding]) -> tuple[int, ...]:
         -sum(cost.copied_bytes for cost in costs),
         -sum(cost.copies for cost in costs),
         -sum(cost.allocated_bytes for cost in costs),
+        -sum(finding.work_bytes for finding in group),
         -len(group),
     )

@@ -20,6 +20,8 @@ CODES = {
     "unsafe-in-place": "The compiler writes in place although a later read needs the old contents.",
     "broken-promise": "The memory of a `restrict` tensor is also reached another way while the tensor is in use.",
     "undefined-read": "A result depends on elements of a `tensor.empty` that nothing has written.",
+    "data-movement": "An operation only moves elements, as a transpose or a broadcast does.",
+    "constant-work": "A tensor is computed from constants alone, again on each call.",
     "unknown-op": "An operation on tensors has no bufferization model, and is treated conservatively.",
     "unused-allow": "A `// whycopy: allow` comment accepts no finding.",
     "fold-available": "A fold is legal here.",
@@ -182,6 +184,8 @@ class Finding:
     help: str = ""
     fold: str = ""
     """The fold that the finding is about."""
+    work_bytes: int = 0
+    """For `data-movement` and `constant-work`: the bytes that the operations write in one call."""
     origin: str = ""
     """The place in the user's own source that the operation's `loc(...)` names."""
     dump: str = ""

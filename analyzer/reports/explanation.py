@@ -122,6 +122,7 @@ def render_group(
         facts.append(("help", shown.help))
     if others := list(chain.from_iterable(alike)):
         price = f", with {totals(others)}" if any(finding.cost for finding in others) else ""
+        price += f", which write {wording.size(work)}" if (work := sum(each.work_bytes for each in others)) else ""
         where = _lines([each[0] for each in alike], _MOST_CAUSES)
         facts.append(("likewise", f"{wording.counted(len(alike), 'more cause')}{price}: {where}"))
     return _diagnostic(source, shown.severity, f"[{shown.code}]", headline, shown.span, labels, facts, colour)

@@ -91,6 +91,7 @@ def _finding(finding: Finding) -> dict[str, Any]:
         "control_path": _steps(finding.control_path),
         "cost": finding.cost and _cost(finding.cost),
         "cause": finding.cause and _cause(finding.cause),
+        "work_bytes": finding.work_bytes,
         "notes": finding.notes,
         "help": finding.help or None,
         "fold": finding.fold or None,

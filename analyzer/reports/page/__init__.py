@@ -109,6 +109,7 @@ def _finding(finding: Finding, listing: Listing) -> Json:
         "alias": steps(finding.alias_path),
         "control": steps(finding.control_path),
         **_totals(cost),
+        "work": finding.work_bytes,
         "exact": not is_dynamic and None not in (cost.bytes, cost.runs),
         "formula": printable(cost.part_formula or cost.formula or cost.type) if is_dynamic else "",
         "remarks": [(name, printable(text)) for name, text in remarks if text],

@@ -9,7 +9,7 @@ const COLUMNS = {
   Code: (one, other) => bySeverity(one, other) || compareText(one.code, other.code),
   Operation: (one, other) => compareText(one.op, other.op),
   Copied: (one, other) =>
-    one.copied - other.copied || one.copies - other.copies || one.allocated - other.allocated || bySeverity(other, one),
+    one.copied - other.copied || one.copies - other.copies || one.allocated - other.allocated || bySeverity(other, one) || one.work - other.work,
 };
 
 class FindingTable {
