@@ -1,7 +1,8 @@
-"""What the text says about where tensors are stored, and about which of their elements a write sets."""
+"""What the text says about where tensors are stored, and about what a write computes and sets."""
 
 from collections.abc import Iterable
 
+from whycopy.datalog.symbols import to_symbol
 from whycopy.frontend import attributes, literals
 from whycopy.frontend.facts.calls import attributed_arguments
 from whycopy.frontend.facts.registry import Row, relation
@@ -42,8 +43,16 @@ def restricted_memref(program: Program) -> Iterable[Row]:
 
 
 @relation
-def mapped_output(program: Program) -> Iterable[Row]:
-    for op in program.named("linalg.map"):
+def payload(program: Program) -> Iterable[Row]:
+    for op in program.named("linalg.map", "linalg.reduce"):
+        if not op.regions:
+            name = to_symbol(attributes.text(op, "payload"))
+            yield op.id, name, name.partition(".")[0]
+
+
+@relation
+def output_used_by_body(program: Program) -> Iterable[Row]:
+    for op in program.named(*(name for name in program.operation_names if name.startswith("linalg."))):
         arguments = [value for region in op.regions for block in region.blocks[:1] for value in block.arguments]
         if arguments and len(arguments) == len(op.operands) and arguments[-1].uses:
             yield (op.operands[-1].id,)
