@@ -70,9 +70,10 @@ class Analysis:
         wanted = _AFTER_DECISIONS if footprint.may_cost(self.decisions) or failures.may_fail(self.decisions) else []
         wanted = wanted or hidden_work.RELATIONS * hidden_work.may_occur(self.program)
         self.tables = self.decisions.solver.empty([*_AFTER_DECISIONS, *FOLD_RELATIONS])
+        audited = audit.audit(self.decisions, conflicts.RELATIONS)
         self.tables.update(solve_with_folds(self.decisions, wanted))
         marks = AllowMarks(self.places)
-        self.findings = marks.sift(_diagnose(self.decisions, self.tables, self.places))
+        self.findings = marks.sift(_diagnose(self.decisions, self.tables, self.places, audited))
         self.footprints = buffers.Buffers(self.decisions, self.tables, self.places, self.findings).footprints()
         self._own_findings = list(self.findings)
         solver = self.decisions.solver
@@ -115,7 +116,9 @@ def put_in_order(report: FileReport) -> None:
     report.op_names = sorted(set(report.op_names))
 
 
-def _diagnose(decisions: Decisions, tables: Tables, places: Places) -> list[tuple[int, Finding]]:
+def _diagnose(
+    decisions: Decisions, tables: Tables, places: Places, audited: audit.Audit | None
+) -> list[tuple[int, Finding]]:
     """Every finding, with the id of the thing that it is about."""
     replay = decisions.replay
     costs = prices.Costs(decisions, places)
@@ -132,7 +135,7 @@ def _diagnose(decisions: Decisions, tables: Tables, places: Places) -> list[tupl
     found += broken_promises.broken_promises(decisions, places)
     found += undefined_reads.undefined_reads(decisions, places)
     found += graph_regions.graph_findings(decisions, places, refusals)
-    if audited := audit.audit(decisions, conflicts.RELATIONS):
+    if audited:
         found += soundness.soundness_findings(decisions, audited, places, costs, refusals)
     return [*with_folds(found, tables, places), *hidden_work.hidden_work(tables, places, costs)]
 

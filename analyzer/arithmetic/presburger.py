@@ -10,12 +10,12 @@ Narrow integers wrap. As in MLIR's own value bounds, arithmetic on `index` is ta
 constants are huge.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from whycopy.arithmetic.conditions import Condition, all_of, any_of, at_most, equal, less
 from whycopy.arithmetic.iterations import Iteration, Question
 from whycopy.frontend.attributes import slice_lists
-from whycopy.frontend.ir import Operation, Value
+from whycopy.frontend.ir import Operation, Use, Value
 from whycopy.frontend.program import Program
 
 __all__ = [
@@ -28,6 +28,7 @@ __all__ = [
     "covers",
     "equal",
     "less",
+    "same_entries",
     "same_slice",
     "slice_lists",
     "visits_once",
@@ -36,10 +37,14 @@ __all__ = [
 
 def same_slice(program: Program, first: Operation, second: Operation) -> bool:
     """Whether two slices have equal offsets, sizes and strides, in one iteration of all loops around both."""
+    mine, theirs = ([entry for part in slice_lists(op) for entry in part] for op in (first, second))
+    return same_entries(program, mine, theirs)
+
+
+def same_entries(program: Program, first: Sequence[int | Use], second: Sequence[int | Use]) -> bool:
+    """Whether two lists of indices are equal, wherever all of them are defined."""
     question = Question(program)
-    mine, theirs = (
-        [question.outside.term(entry) for part in slice_lists(op) for entry in part] for op in (first, second)
-    )
+    mine, theirs = ([question.outside.term(entry) for entry in entries] for entries in (first, second))
     if len(mine) != len(theirs):
         return False
     differences = [

@@ -7,8 +7,9 @@ from importlib import import_module
 from whycopy.folds.base import Fold
 
 _ORDER = (
-    *("loop-destination", "iter-args", "dead-results", "sibling-fusion", "producer-fusion"),
-    *("read-through", "read-first", "repeat-producer", "final-place", "reuse-destination"),
+    *("missing-copy", "update-in-place", "loop-destination", "iter-args", "dead-results", "sibling-fusion"),
+    *("producer-fusion", "read-through", "fill-constant", "branch-destination", "donation", "tile-scratch"),
+    *("read-first", "repeat-producer", "final-place", "reuse-destination", "loop-copy"),
 )
 
 

@@ -30,6 +30,8 @@ class Fold:
     """The same for its reasons why a site would not pay."""
     is_structural: bool = False
     """It leaves fewer loops, carried values or unfused producers, which is a gain even where the costs stay."""
+    is_last_resort: bool = False
+    """It adds copies, so after each of its rounds the other folds get their turn."""
     may_cost_if_named: bool = False
     """`--only` applies it even where it costs."""
     costlier_name: str = ""

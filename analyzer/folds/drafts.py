@@ -93,17 +93,12 @@ class Draft:
         return decide(self.solver, [audit.TRIGGER])
 
     @cached_property
-    def _costs(self) -> Tables:
-        return self.decisions.solve([*footprint.RELATIONS, "pass_fails"])
+    def costs(self) -> Tables:
+        return self.decisions.solve([*footprint.RELATIONS, "pass_fails", "misplaced_result"])
 
     @cached_property
     def footprints(self) -> dict[Operation, Footprint]:
-        return footprint.tally(self.decisions, self._costs, Places(self.program))
-
-    @cached_property
-    def failures(self) -> list[int]:
-        """Where One-Shot would reject the program."""
-        return [row.subject for row in self._costs.pass_fails]
+        return footprint.tally(self.decisions, self.costs, Places(self.program))
 
     @cached_property
     def miscompiles(self) -> set[int]:

@@ -6,6 +6,7 @@ from whycopy.base.findings import Finding
 from whycopy.facts.places import Places
 from whycopy.folds.drafts import Draft
 from whycopy.frontend import attributes
+from whycopy.frontend.facts.calls import donated_argument
 from whycopy.frontend.ir import Value
 
 
@@ -22,8 +23,11 @@ def _is_written(draft: Draft, argument: Value) -> bool:
 
 def newly_overwritten(before: Draft, after: Draft) -> Iterator[Finding]:
     places = Places(before.program)
+    donated = {(function, index) for function, index, _ in donated_argument(before.program)}
     for old, new in zip(_arguments(before), _arguments(after), strict=True):
-        if (function := old.block.region.op) and _is_written(after, new) and not _is_written(before, old):
+        function = old.block.region.op
+        is_kept = function is not None and (function.id, old.index) not in donated
+        if function and is_kept and _is_written(after, new) and not _is_written(before, old):
             name = attributes.symbol(function, "sym_name")
             message = f"`@{name}` now writes into its argument `{old.name}`, so a caller that still needs it must copy"
             labels = (places.label("source", old, "overwritten in place after folding"),)

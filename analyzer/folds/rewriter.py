@@ -85,6 +85,8 @@ class _Rewriter:
                 done = set() if changed and self._may_cost(fold) else {fold.name}
                 for piece in active:
                     untried[piece] = {each.name for each in folds} if piece in changed else untried[piece] - done
+                if fold.is_last_resort:
+                    break
         result.text = "".join(piece.text for piece in self._all_pieces)
         refused = (finding for findings in self._refused.values() for finding in findings)
         result.refused = sorted(refused, key=lambda finding: (finding.fold, finding.span))

@@ -21,7 +21,7 @@ NO_CHEAPER = "result-is-no-cheaper"
 
 # The first tier that differs decides, and within it nothing may rise. Copies are counted as well as measured, because
 # a dynamic size counts as no bytes.
-_ERRORS = ("failures", "miscompiles")
+_ERRORS = ("failures", "miscompiles", "rejected_yields")
 _COSTS = (("copies", "copied_bytes"), ("peak_bytes",), ("allocations",))
 
 
@@ -32,6 +32,8 @@ class Weight(NamedTuple):
     copied_bytes: int = 0
     peak_bytes: int = 0
     allocations: int = 0
+    rejected_yields: int = 0
+    """Apart from the other failures, so that no fold trades one of these for one of those."""
 
     def objection_to(self, new: Weight) -> str:
         """Why `new` is no improvement; empty if it is one."""
@@ -64,9 +66,15 @@ class Functions:
         for op, found in draft.footprints.items():
             costs = Weight(0, 0, found.copies, found.copied_bytes, found.peak_bytes, found.allocations)
             parts[self.around(op.id)].append(costs)
-        for ids, weight in ((draft.failures, Weight(failures=1)), (draft.miscompiles, Weight(miscompiles=1))):
-            for id in ids:
-                parts[self.around(id)].append(weight)
+        for subject, code in draft.costs.pass_fails:
+            is_yield = code == "yield-not-equivalent"
+            parts[self.around(subject)].append(Weight(rejected_yields=1) if is_yield else Weight(failures=1))
+        for write in draft.miscompiles:
+            parts[self.around(write)].append(Weight(miscompiles=1))
+        # The caller copies a result that is not in the argument which it donated.
+        for use, argument in draft.costs.misplaced_result:
+            size = draft.program.value(argument).type.bytes or 0
+            parts[self.around(use)].append(Weight(copies=1, copied_bytes=size))
         self.weights = defaultdict(Weight, {function: total(each) for function, each in parts.items()})
 
     def around(self, id: int) -> Function:

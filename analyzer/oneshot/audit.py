@@ -9,7 +9,9 @@ from itertools import islice
 
 from whycopy.base.options import Model
 from whycopy.base.timings import phase
+from whycopy.datalog.engines import Table
 from whycopy.datalog.tables import Tables
+from whycopy.facts.places import holder
 from whycopy.facts.subsets import accessed_extents
 from whycopy.frontend.ir import Chunk, Use
 from whycopy.frontend.program import Program
@@ -48,8 +50,33 @@ class Audit:
     """The out-of-place operands that could all be in place."""
 
 
+def certain_miscompiles(decisions: Decisions) -> Table:
+    """The rows of `certain_miscompile`, which are among the facts of `decisions` from their first audit on."""
+    if "certain_miscompile" not in decisions.facts:
+        audit(decisions)
+    return decisions.facts["certain_miscompile"]
+
+
 def audit(decisions: Decisions, also: Sequence[str] = ()) -> Audit | None:
     """None if the models cannot differ on this program. The relations `also` are kept in `precise`."""
+    found = _audit(decisions, also)
+    certain = {each.write for each in found.unsafe if _is_certain(found, each)} if found else set()
+    decisions.facts["certain_miscompile"] = [(write,) for write in sorted(certain)]
+    return found
+
+
+def _is_certain(found: Audit, conflict: Conflict) -> bool:
+    """Neither the write, nor all the reads, nor the loop between them are merely assumed."""
+    program, hazard = found.precise.program, conflict.hazard
+    if conflict.write in found.assumed or hazard is None:
+        return conflict.write not in found.assumed
+    loop = holder(program.entity(hazard.site)) if hazard.cause == "next-iteration" else None
+    others = [use.id for use in program.value(conflict.other_side).uses if use.id != conflict.write]
+    reads = [use for use in others if use > conflict.write] or others
+    return not (loop and loop.id in found.foreign) and not (reads and found.assumed.issuperset(reads))
+
+
+def _audit(decisions: Decisions, also: Sequence[str]) -> Audit | None:
     program, refused = decisions.program, decisions.replay.out_of_place
     if decisions.solver.options.model == Model.PRECISE or not (doubtful := _doubtful_chunks(decisions)):
         return None

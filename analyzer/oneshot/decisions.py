@@ -33,7 +33,7 @@ class Decisions:
 
     @cached_property
     def facts(self) -> dict[str, Table]:
-        """The rows of `FACTS`."""
+        """The rows of `FACTS`, to which an audit adds its own."""
         decided: dict[str, Table] = {
             "out_of_place": [(use,) for use in self.replay.out_of_place],
             "proven_exempt": self.apart,

@@ -39,6 +39,7 @@ def mapped(yielded):
 
 
 READ_OLD, READ_NEW = f"%old = tensor.extract %a[%i] : {T}", f"%new = tensor.extract %w[%i] : {T}"
+READ_BOTH = f"%both = linalg.add ins(%a, %w : {T}, {T}) outs(%u : {T}) -> {T}"
 FILL = f"%w = linalg.fill ins(%x : i8) outs(%s : {T}) -> {T}"
 UNKNOWN, PRINTING = '"x.y"() : () -> ()', "vector.print %in : i8  linalg.yield %in : i8"
 PRINT = "vector.print %x : i8"
@@ -57,10 +58,9 @@ TWINS = [
     ("keeps-old-elements", loop(generic(body="linalg.yield %out : i8")), loop(generic())),
     ("keeps-old-elements", loop(mapped("%out")), loop(mapped("%in"))),
     ("inside-unknown-op", inside("x.y"), inside("scf.execute_region")),
-    ("old-value-yielded", loop(write(), yielded="%w, %a"), loop(write(), yielded="%w, %u")),
     ("old-value-escapes", loop(f'"x.y"(%a) : ({T}) -> ()', write()), loop(f'"x.y"(%b) : ({T}) -> ()', write())),
     ("writer-reads-old-value", loop(generic(map=REVERSED)), loop(generic("%b", REVERSED))),
-    ("result-needed-first", loop(write(), READ_NEW, READ_OLD), loop(write(), READ_OLD, READ_NEW)),
+    ("result-needed-first", loop(write(), READ_BOTH), loop(write(), READ_NEW, READ_OLD)),
     ("crosses-unknown-op", loop(write(), UNKNOWN, READ_OLD), loop(write(), READ_OLD, UNKNOWN)),
     ("writer-has-effects", loop(generic(body=PRINTING), PRINT, READ_OLD), loop(generic(body=PRINTING), READ_OLD)),
     ("writer-has-effects", loop(generic(body=ASSERTING), READ_OLD), loop(READ_OLD, generic(body=ASSERTING))),
@@ -73,9 +73,13 @@ def test_each_refusal_has_a_legal_twin(solve, why, refused, legal):
     assert verdicts(solve, FOLD, legal) == ({"%a"}, set())
 
 
+def test_a_state_that_is_yielded_for_another_keeps_its_buffer(solve):
+    refusals = {("%a", "old-value-yielded"), ("%b", "lies-elsewhere")}
+    assert verdicts(solve, FOLD, loop(write(), yielded="%w, %a")) == (set(), refusals)
+
+
 def test_one_value_cannot_become_the_buffer_of_two_iter_args(solve):
-    refusals = {("%a", "yielded-twice"), ("%b", "yielded-twice")}
-    assert verdicts(solve, FOLD, loop(write(), yielded="%w, %w")) == (set(), refusals)
+    assert verdicts(solve, FOLD, loop(write(), yielded="%w, %w")) == ({"%a"}, {("%b", "yielded-twice")})
 
 
 def test_a_write_into_the_iter_arg_is_no_candidate(solve):

@@ -47,7 +47,7 @@ class Redirect(Step):
     def changes(self) -> Iterable[Ids]:
         # What is known of a loop's block arguments ends with its init.
         op = self.use.op
-        return [(op.id, op.last)] if op.name.startswith("scf.") else only(self.use)
+        return [(op.id, op.last)] if op.name.startswith("scf.") and op.regions else only(self.use)
 
     def relies_on(self, program: Program) -> Iterable[Ids]:
         return only(self.value)

@@ -127,6 +127,18 @@ class SameBox(Question):
 
 
 @dataclass(frozen=True)
+class SameIndex(Question):
+    """Whether two operands that are indices have the same value, wherever both are defined."""
+
+    use: Use
+    other: Use
+
+    def answer(self, program: Program) -> Iterator[Fact]:
+        if presburger.same_entries(program, [self.use], [self.other]):
+            yield "same_index", (self.use.id, self.other.value.id)
+
+
+@dataclass(frozen=True)
 class TilesDisjoint(Question):
     site: Operation
     loop: Operation
