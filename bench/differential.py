@@ -73,8 +73,8 @@ def _search(arguments):
                     if verdict.outcome is Outcome.BROKEN:
                         path = arguments.folder / f"{fold}-{seed}-{number}.mlir"
                         _save(path, program, disturbances, verdict, found.only if disturbances else [fold])
-            progress = f"{total.total()} made, {_checked(total)} checked, {_folded(total)} folded"
-            print(f"up to seed {seed}: {progress}, {total[Outcome.BROKEN]} broken", flush=True)
+                progress = f"{total.total()} made, {_checked(total)} checked, {_folded(total)} folded"
+                print(f"up to {fold}, seed {seed}: {progress}, {total[Outcome.BROKEN]} broken", flush=True)
             # The second test ends a search in which no fold fires at all.
             if _checked(total) >= arguments.programs or plain.total() > 100 + 10 * total.total():
                 return plain, total, {name: parts[name] for name in [*folds, *DISTURBANCES] if name in parts}
