@@ -9,7 +9,7 @@ SOURCES := $(shell find analyzer frontend rules -type f -not -path '*/__pycache_
 INSTALLED := $(VENV)/installed-$(SOURCES)
 INSTALL := PYTHONWARNINGS=ignore $(BIN)/pip install --quiet --config-settings editable_mode=strict
 
-.PHONY: setup floors peer demo sarif-schema docs test lint mutants oracle differential fuzz bench clean
+.PHONY: setup floors peer demo sarif-schema docs test lint mutants oracle differential networks fuzz bench clean
 
 setup: $(VENV)/row-types
 
@@ -74,6 +74,10 @@ mutants: setup
 # These take minutes. docs/development.md says which compilers each needs.
 oracle fuzz: setup
 	$(BIN)/python -m bench.$@
+
+# `make networks FILES="a.mlir b.mlir"` compiles and runs your networks, before and after folding.
+networks: setup
+	$(BIN)/python -m bench.networks $(FILES)
 
 differential: setup
 	$(BIN)/python -m bench.differential

@@ -8,7 +8,7 @@ from pathlib import Path
 from whycopy.base.assumptions import assumed_sizes
 from whycopy.base.pass_options import Heuristic, LayoutMap, PassOptions, parse_pass_options
 
-__all__ = ["EngineName", "Heuristic", "Model", "Options"]
+__all__ = ["Aim", "EngineName", "Heuristic", "Model", "Options"]
 
 
 class Model(StrEnum):
@@ -16,6 +16,14 @@ class Model(StrEnum):
     LLVM_22 = "llvm-22"
     IREE = "iree"
     PRECISE = "precise"
+
+
+class Aim(StrEnum):
+    """The cost that wins where a fold would lower one and raise another."""
+
+    COPIES = "copies"
+    PEAK = "peak"
+    ALLOCATIONS = "allocations"
 
 
 class EngineName(StrEnum):
@@ -41,6 +49,8 @@ class Options:
     """Soufflé files that describe the user's own operations."""
     assume_size: Sequence[str] = ()
     """Values for dynamic sizes, each like `128`, `%n=128` or `dim(%past, 2)=128`."""
+    aim: Aim | str = Aim.COPIES
+    """Which cost `fold` lowers first."""
 
     def __post_init__(self) -> None:
         files = [self.rules] if isinstance(self.rules, str | Path) else self.rules
@@ -48,7 +58,7 @@ class Options:
         sizes = [self.assume_size] if isinstance(self.assume_size, str | int) else self.assume_size
         object.__setattr__(self, "assume_size", tuple(map(str, sizes)))
         assumed_sizes(self.assume_size)
-        for name, choices in (("model", Model), ("heuristic", Heuristic), ("engine", EngineName)):
+        for name, choices in (("model", Model), ("heuristic", Heuristic), ("engine", EngineName), ("aim", Aim)):
             if getattr(self, name) not in list(choices):
                 raise ValueError(f"{name} must be one of {', '.join(choices)}, not {getattr(self, name)!r}")
         if self.model == Model.IREE and self.one_shot_bufferize is not None:

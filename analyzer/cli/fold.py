@@ -5,6 +5,7 @@ import os
 import sys
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
@@ -13,7 +14,7 @@ import typer
 from whycopy import folds
 from whycopy.base import wording
 from whycopy.base.findings import Footprint
-from whycopy.base.options import Options
+from whycopy.base.options import Aim, Options
 from whycopy.base.paths import quoted
 from whycopy.base.previews import lines_of
 from whycopy.base.writing import remove_leftovers
@@ -55,6 +56,7 @@ def fold(
     check: Annotated[bool, typer.Option("--check", help="Change nothing; exit 1 if a fold applies.")] = False,
     only: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Apply only this fold. Repeatable.")] = None,
     skip: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Leave this fold out. Repeatable.")] = None,
+    aim: Annotated[Aim, typer.Option(help="The cost that wins where a fold trades one for another.")] = Aim.COPIES,
     verify: Annotated[
         str | None, typer.Option(metavar="PATH-TO-mlir-opt", help="Have this compiler verify each result first.")
     ] = None,
@@ -63,6 +65,7 @@ def fold(
     dump: Dump = None,
 ) -> None:
     """Apply the proven folds. Without --write, --diff or --check, print the result for one file."""
+    options = replace(options, aim=aim)
     prints_program = not (write or diff or check)
     # `fold FILE > NEW` has to print the program, whatever the settings leave out of a batch.
     is_filter = prints_program and not any(map(os.path.isdir, paths))

@@ -11,7 +11,7 @@ from typing import Annotated, Any
 
 import msgspec
 
-from whycopy.base.options import EngineName, Heuristic, Model
+from whycopy.base.options import Aim, EngineName, Heuristic, Model
 from whycopy.base.paths import quoted
 from whycopy.base.text import looks_like, plain_text, why_unreadable
 
@@ -37,6 +37,7 @@ _TYPES: dict[str, Any] = {
     "cache": bool,
     "fail-on": _Words,
     "baseline": str,
+    "aim": Aim,
     "only": _Words,
     "skip": _Words,
 }

@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import accumulate, pairwise
 
 from whycopy.base.findings import Footprint, Span
-from whycopy.base.options import Options
+from whycopy.base.options import Aim, Options
 from whycopy.costs import footprint
 from whycopy.datalog.tables import Tables
 from whycopy.facts.places import Places, offsets, span_in
@@ -54,6 +54,10 @@ class Job:
     options: Options
     named: Collection[str] = ()
     """The folds that the user asked for by name."""
+
+    @property
+    def aim(self) -> Aim:
+        return Aim(self.options.aim)
 
     def pieces(self) -> tuple[list[Piece], list[Piece]]:
         """The whole input cut into pieces, and those of them that are to be folded."""

@@ -113,7 +113,7 @@ class _Rewriter:
         self._refused |= {(piece, fold.name): [] for piece in pieces}
         if not (fold.may_apply(draft.program) and fold.may_pay(draft.decisions)):
             return ()
-        hearing = Hearing(draft.solver, [fold], draft.decisions.facts)
+        hearing = Hearing(draft.solver, [fold], {**draft.decisions.facts, "aim": [(self._job.aim.value,)]})
         if not hearing.has_candidates:
             return ()
         tables, attempts = hearing.solve(_VERDICTS), list[Attempt]()

@@ -11,6 +11,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from whycopy.base.options import Aim
 from whycopy.folds.drafts import Draft
 from whycopy.folds.plans.plan import Plan
 from whycopy.folds.plans.scheduling import independent
@@ -59,14 +60,14 @@ class _Family:
                 return [*accepted, *self._batch]
         return []
 
-    def learn(self, weights: Mapping[Function, Weight]) -> None:
+    def learn(self, weights: Mapping[Function, Weight], aim: Aim) -> None:
         old, new = self._weights, {function: weights[function] for function in self._weights}
         by_function = defaultdict(list)
         for plan in self._batch:
             by_function[self._homes[plan]].append(plan)
-        objections = {function: old[function].objection_to(new[function]) for function in by_function}
-        overall = total(old.values()).objection_to(total(new.values()))
-        if any(old[function].objection_to(new[function]) == ERROR for function in old):
+        objections = {function: old[function].objection_to(new[function], aim) for function in by_function}
+        overall = total(old.values()).objection_to(total(new.values()), aim)
+        if any(old[function].objection_to(new[function], aim) == ERROR for function in old):
             overall = ERROR
         if {overall, *objections.values()} <= self._tolerated:
             self.outcome.accepted += self._batch
@@ -110,7 +111,7 @@ def weigh(
             break
         weights = Functions(attempt([plan for proposal in proposals.values() for plan in proposal])).weights
         for family in proposals:
-            family.learn(weights)
+            family.learn(weights, draft.job.aim)
     outcome = Outcome()
     for family in families.values():
         outcome.accepted += family.outcome.accepted

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from whycopy.base.options import Aim
 from whycopy.facts.places import holder
 from whycopy.folds.drafts import Draft, Piece
 from whycopy.frontend.facts.calls import callees
@@ -22,7 +23,7 @@ NO_CHEAPER = "result-is-no-cheaper"
 # The first tier that differs decides, and within it nothing may rise. Copies are counted as well as measured, because
 # a dynamic size counts as no bytes.
 _ERRORS = ("failures", "miscompiles", "rejected_yields")
-_COSTS = (("copies", "copied_bytes"), ("peak_bytes",), ("allocations",))
+_COSTS = {Aim.COPIES: ("copies", "copied_bytes"), Aim.PEAK: ("peak_bytes",), Aim.ALLOCATIONS: ("allocations",)}
 
 
 class Weight(NamedTuple):
@@ -35,12 +36,12 @@ class Weight(NamedTuple):
     rejected_yields: int = 0
     """Apart from the other failures, so that no fold trades one of these for one of those."""
 
-    def objection_to(self, new: Weight) -> str:
+    def objection_to(self, new: Weight, aim: Aim = Aim.COPIES) -> str:
         """Why `new` is no improvement; empty if it is one."""
         # A miscompiled function may give the right values by luck, which any change can end.
         if 0 < self.miscompiles == new.miscompiles:
             return MISCOMPILED
-        for tier in (_ERRORS, *_COSTS):
+        for tier in (_ERRORS, _COSTS[aim], *_COSTS.values()):
             rises = [getattr(new, name) - getattr(self, name) for name in tier]
             if any(rises):
                 return "" if max(rises) <= 0 else ERROR if tier == _ERRORS else COSTLIER

@@ -53,6 +53,13 @@ FOLDED = {
         ),
         0,
     ),
+    "parts-listed-again": (
+        program(
+            *("T9", P, Q, PAIR, "%v = tensor.extract %pq[%n] : T6", "%es = tensor.empty() : T3"),
+            *("%s = linalg.fill ins(%v : i32) outs(%es : T3) -> T3", concat("%r", "%p, %q, %s", "T3, T3, T3", "T9")),
+        ),
+        0,
+    ),
     "padded-concat": (program("T9", P, Q, PAIR, pad("%pq", old="T6", new="T9")), 0),
     "dynamic-parts": (
         program(

@@ -46,8 +46,31 @@ def generic(inputs, shapes, result, maps):
 M, W = table("m", 2, 3), table("w", 4, 3)
 SWAPPED = copy("transpose", "%w", "4x3", "3x4", "permutation = [1, 0]")
 ROWS = copy("broadcast", "%a", "3", "2x3", "dimensions = [0]")
+ROW = "tensor<1x1x3xi32>"
+
+
+def row_by_row(rows):
+    """`%t`, with the first `rows` rows of `%m` under one more dimension."""
+    return f"""%e = tensor.splat %x : tensor<1x2x3xi32>
+%t = scf.forall (%row) in ({rows}) shared_outs(%all = %e) -> tensor<1x2x3xi32> {{
+%from = tensor.extract_slice %m[%row, 0] [1, 3] [1, 1] : tensor<2x3xi32> to tensor<1x3xi32>
+{copy("broadcast", "%from", "1x3", "1x1x3", "dimensions = [0]", "%tile")}
+scf.forall.in_parallel {{
+tensor.parallel_insert_slice %tile into %all[0, %row, 0] [1, 1, 3] [1, 1, 1] : {ROW} into tensor<1x2x3xi32>
+}}
+}}
+%r = tensor.generate {{
+^bb0(%k: index):
+%c0 = arith.constant 0 : index
+%c1 = arith.constant 1 : index
+%v = tensor.extract %t[%c0, %c1, %k] : tensor<1x2x3xi32>
+tensor.yield %v : i32
+}} : T3"""
+
+
 SAME = ["i, j"] * 3
 FOLDED = {
+    "tiled-copy": program("T3", M, row_by_row(2)),
     "transpose-into-matmul": program(tensor("2x4"), M, W, SWAPPED, reader("matmul", "%m, %t", ["2x3", "3x4"], "2x4")),
     "broadcast-into-generic": program(tensor("2x3"), M, ROWS, generic("%m, %t", ["2x3"] * 2, "2x3", SAME)),
     "read-twice": program(tensor("3x4"), W, SWAPPED, generic("%t, %t", ["3x4"] * 2, "3x4", ["i, j", "i, 0", "i, j"])),
@@ -112,3 +135,7 @@ def test_a_batch_has_to_come_first():
 def test_a_loop_keeps_the_operand_that_gives_its_bound():
     summed = generic("%t, %t", ["2x3"] * 2, "3", ["i, j", "i, j", "j"]).replace('"parallel", "p', '"reduction", "p')
     assert refusals(FOLD, program("T3", ROWS, summed)) == {"not-reindexable"}
+
+
+def test_a_loop_that_leaves_a_tile_out_is_no_copy():
+    assert "scf.forall" in folded(FOLD, program("T3", M, row_by_row(1)))

@@ -2,17 +2,19 @@
 
 An elementwise write takes the input that it is the last to read. That fixes the floor: the most bytes that are in use
 at once. Then, as in linear-scan register allocation, each other write takes the tensor that died last, provided that
-keeping its buffer until then stays under the floor. The rest get a buffer that is allocated just in time.
+keeping its buffer until then stays under the floor. The rest get a buffer that is allocated just in time. Under
+`--aim allocations`, a dead buffer is kept whatever that does to the peak.
 """
 
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
+from whycopy.base.options import Aim
 from whycopy.datalog.tables import Tables
 from whycopy.folds.plans.creations import Empty
 from whycopy.folds.plans.plan import Plan
@@ -20,10 +22,15 @@ from whycopy.folds.plans.steps import Redirect
 from whycopy.frontend.ir import Block, Use, Value
 from whycopy.frontend.program import Program
 
-RELATIONS = ["needs_buffer", "buffer_range", "out_of_place", "reads"]
+RELATIONS = ["needs_buffer", "buffer_range", "out_of_place", "reads", "aim"]
 
 # How many dead tensors of its size a write looks at, which keeps the scan linear.
 _MOST_CANDIDATES = 8
+
+
+def least_bytes(tensor: Value) -> int:
+    """With 1 for each dynamic size."""
+    return tensor.type.with_shape([size or 1 for size in tensor.type.shape or ()]).bytes or 1
 
 
 @dataclass(eq=False)
@@ -48,9 +55,8 @@ class _Range:
 
     @property
     def bytes(self) -> int:
-        """With 1 for a dynamic size. An argument's buffer is there in any case."""
-        type = self.root.type
-        return type.with_shape([size or 1 for size in type.shape or ()]).bytes or 1 if self.root.producer else 0
+        """An argument's buffer is there in any case."""
+        return least_bytes(self.root) if self.root.producer else 0
 
     @property
     def tail(self) -> _Range:
@@ -72,18 +78,33 @@ class _Profile:
             changes[bisect_left(points, first)] += size
             changes[bisect_right(points, last)] -= size
         self._bytes = list(accumulate(changes))
-        self.peak = max(self._bytes)
+        self.peak = self.limit = max(self._bytes)
+
+    def peak_positions(self) -> list[int]:
+        return [point for point, size in zip(self._points, self._bytes, strict=False) if size == self.peak]
 
     def hold(self, after: int, before: int, size: int) -> bool:
-        """Keep `size` more bytes in use between the two positions, if that does not raise the peak."""
+        """Keep `size` more bytes in use between the two positions, if that stays within the limit."""
         gap = slice(bisect_right(self._points, after), bisect_left(self._points, before))
-        if max(self._bytes[gap], default=0) + size > self.peak:
+        if max(self._bytes[gap], default=0) + size > self.limit:
             return False
         self._bytes[gap] = [each + size for each in self._bytes[gap]]
         return True
 
 
 def plans(program: Program, tables: Tables) -> Iterator[Plan]:
+    spares_allocations = any(row.cost == Aim.ALLOCATIONS for row in tables.aim)
+    for ranges in _ranges(program, tables).values():
+        yield from _plan(ranges, spares_allocations) if any(each.use for each in ranges) else ()
+
+
+def peak_positions(program: Program, tables: Tables) -> dict[Block, list[int]]:
+    """Where each block would hold the most bytes, once its buffers are assigned."""
+    blocks = _ranges(program, tables).items()
+    return {block: _floor(ranges, _elementwise_donors(ranges)).peak_positions() for block, ranges in blocks}
+
+
+def _ranges(program: Program, tables: Tables) -> dict[Block, list[_Range]]:
     writes, reads = {row.root: row for row in tables.needs_buffer}, {row.use for row in tables.reads}
     out_of_place = {row.use for row in tables.out_of_place}
     blocks: dict[Block, list[_Range]] = defaultdict(list)
@@ -94,24 +115,30 @@ def plans(program: Program, tables: Tables) -> Iterator[Plan]:
             found.wanted_class = write.class_
             found.reads, found.in_place = write.use in reads, write.use not in out_of_place
         blocks[found.root.block].append(found)
-    for ranges in blocks.values():
-        yield from _plan(ranges) if any(each.use for each in ranges) else ()
+    return blocks
 
 
-def _plan(ranges: list[_Range]) -> Iterator[Plan]:
-    points, allocations = sorted({each.begin for each in ranges}), _present_allocations(ranges)
-    donors = _elementwise_donors(ranges)
-    heads = [(each, each.tail) for each in ranges if each not in donors]
-    profile = _Profile(points, ((head.begin, tail.end, head.bytes) for head, tail in heads))
-    donors |= _dead_donors(heads, profile)
-    if (profile.peak, len(ranges) - len(donors)) >= (_Profile(points, allocations).peak, len(allocations)):
+def _floor(ranges: list[_Range], donors: Container[_Range]) -> _Profile:
+    stretches = ((each.begin, each.tail.end, each.bytes) for each in ranges if each not in donors)
+    return _Profile(sorted({each.begin for each in ranges}), stretches)
+
+
+def _plan(ranges: list[_Range], spares_allocations: bool) -> Iterator[Plan]:
+    allocations, donors = _present_allocations(ranges), _elementwise_donors(ranges)
+    profile = _floor(ranges, donors)
+    if spares_allocations:
+        profile.limit = sum(each.bytes for each in ranges)
+    donors |= _dead_donors([(each, each.tail) for each in ranges if each not in donors], profile)
+    present = _Profile(sorted({each.begin for each in ranges}), allocations).peak, len(allocations)
+    planned = profile.peak, len(ranges) - len(donors)
+    if planned[spares_allocations:] >= present[spares_allocations:]:
         return
     plan, kept = Plan([]), set[Value]()
     for each, use in ((each, each.use) for each in ranges if each.use):
         scratch = use.value.producer if use.value.producer and each.in_place else None
         if each in donors:
             plan.add(Redirect(use, donors[each].last))
-        elif not (scratch or _is_scratch(use.value)):
+        elif not (scratch or is_scratch(use.value)):
             continue
         elif use.value not in kept and (
             use.value.block is not use.op.block or profile.hold(use.value.id, each.begin, each.bytes)
@@ -120,14 +147,14 @@ def _plan(ranges: list[_Range]) -> Iterator[Plan]:
         else:
             # CSE would merge two fills of equal empty tensors, and One-Shot would then copy the one that is left.
             is_fill = sum(other.value.type.kind == "tensor" for other in use.op.operands) == 1
-            lasting = is_fill or _is_scratch(use.value, "bufferization.alloc_tensor")
+            lasting = is_fill or is_scratch(use.value, "bufferization.alloc_tensor")
             plan.add(Redirect(use, plan.add(Empty(use.op, use.value, lasting))))
     if redirects := [step for step in plan.steps if isinstance(step, Redirect)]:
         plan.sites = [redirects[0].use.id]
         yield plan
 
 
-def _is_scratch(value: Value, *names: str) -> bool:
+def is_scratch(value: Value, *names: str) -> bool:
     op = value.producer
     while op and op.name in ("tensor.collapse_shape", "tensor.expand_shape"):
         op = op.operands[0].value.producer

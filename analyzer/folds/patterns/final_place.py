@@ -8,6 +8,7 @@ is by then.
 from __future__ import annotations
 
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum, auto
@@ -15,7 +16,7 @@ from typing import NamedTuple
 
 from whycopy.datalog.tables import Tables
 from whycopy.folds.base import Fold
-from whycopy.folds.plans.joins import Frame, Insertion, Place, parts_of
+from whycopy.folds.plans.joins import Frame, Insertion, Place, Span, parts_of
 from whycopy.folds.plans.plan import Creation, Plan, Planned
 from whycopy.folds.plans.rearrangements import Unreshaped
 from whycopy.folds.plans.steps import Move, Redirect, Replace
@@ -56,6 +57,7 @@ class _Event(NamedTuple):
     phase: _Phase
     part: Use
     reader: Use | None = None
+    """It reads the part, or a concat of the parts from there on."""
 
 
 def _successors(program: Program) -> dict[Operation, Operation]:
@@ -71,6 +73,9 @@ class _Planner:
     def __init__(self, program: Program, tables: Tables) -> None:
         self._next = program.derived(_successors)
         self._nested = {row.part for row in tables.nested_part}
+        self._spans = defaultdict[int, list[Operation]](list)
+        for span in tables.spanned_concat:
+            self._spans[span.first].append(program.operation(span.concat))
         self._placeable = {row.part for row in tables.spared_part}
         earlier = {row.value: program.value(row.earlier) for row in tables.follows_in_buffer}
         starts = {row.value for row in tables.first_part_writer}
@@ -111,10 +116,11 @@ class _Planner:
     def _plan(self, frame: Frame, earliest: int) -> Plan | None:
         site, leaves = frame.join, frame.leaves
         placed = [use for use in (*leaves, *frame.nested) if use.id in self._placeable]
-        readers = [
-            (_beside(use.op, site.block), part, use) for part in placed for use in part.value.uses if use is not part
-        ]
-        busy = [*(part.value.owner for part in placed), *frame.joins, *(op for op, _, _ in readers)]
+        spans = {concat: part for part in (*leaves, *frame.nested) for concat in self._spans[part.id]}
+        read = [(part, use) for part in placed for use in part.value.uses if use is not part and use.op not in spans]
+        read += [(first, use) for concat, first in spans.items() for use in concat.results[0].uses]
+        readers = [(_beside(use.op, site.block), part, use) for part, use in read]
+        busy = [*(part.value.owner for part in placed), *frame.joins, *spans, *(op for op, _, _ in readers)]
         positions, routes = sorted({0, *(op.id for op in busy)}), dict[Use, _Route]()
         reading = {op.id for op, _, _ in readers}
         for part in (part for part in leaves if part.id in self._placeable):
@@ -126,9 +132,14 @@ class _Planner:
             return None
         events = [_Event(routes[part].start, _Phase.BEGIN, part) for part in routes]
         events += [_Event(self._next[routes[part].links[-1].use.op], _Phase.END, part) for part in routes]
-        events += [_Event(part.op, _Phase.COPY, part) for part in leaves if part not in routes]
+        for part in (part for part in leaves if part not in routes):
+            first = min([part.op, *(use.op for use in part.value.uses if use.op in spans)], key=lambda op: op.id)
+            events.append(_Event(first, _Phase.COPY, part))
+        in_frame = {*routes, *frame.nested}
         events += [
-            _Event(op, _Phase.READ, part, use) for op, part, use in readers if part in routes or part in frame.nested
+            _Event(op, _Phase.READ, part, use)
+            for op, part, use in readers
+            if part in in_frame or use.value is not part.value
         ]
         return _assemble(frame, routes, sorted(events, key=lambda event: (event.before.id, event.phase)))
 
@@ -140,17 +151,20 @@ def _assemble(frame: Frame, routes: dict[Use, _Route], events: Sequence[_Event])
     plan.steps += [Move(op, frame.before) for op in hoisted]
     versions: list[Creation] = [plan.add(frame)]
     ready: dict[Use, int] = {}
-    slices: dict[tuple[Use, int], Place] = {}
+    slices: dict[tuple[Value, int], Creation] = {}
     for before, phase, part, reader in events:
         if phase in (_Phase.END, _Phase.COPY):
             versions.append(plan.add(Insertion(before, frame, versions[-1], part)))
             ready[part] = len(versions) - 1
         elif reader is None:
             _write_into(plan, plan.add(Place(before, frame, versions[-1], part)), routes[part])
-        elif ready.get(part) != len(versions) - 1:
-            if (part, len(versions)) not in slices:
-                slices[part, len(versions)] = plan.add(Place(before, frame, versions[-1], part))
-            plan.add(Redirect(reader, slices[part, len(versions)]))
+        elif reader.value is not part.value or ready.get(part) != len(versions) - 1:
+            key, concat = (reader.value, len(versions)), reader.value.producer
+            if key not in slices and concat and reader.value is not part.value:
+                slices[key] = plan.add(Span(before, frame, versions[-1], part, concat))
+            elif key not in slices:
+                slices[key] = plan.add(Place(before, frame, versions[-1], part))
+            plan.add(Redirect(reader, slices[key]))
     for part in reversed(frame.nested):
         assert part.value.producer is not None
         ready[part] = frame.nested[part] = max(ready[inner] for inner in part.value.producer.operands)
@@ -191,7 +205,7 @@ FOLD = Fold(
     name="final-place",
     summary="computes the parts of a pad or a concat inside its result, instead of copying them there",
     may_apply=lambda program: bool(program.named("tensor.pad", "tensor.concat")),
-    relations=["nested_part", "spared_part", "part_writer", "first_part_writer", "follows_in_buffer"],
+    relations=["nested_part", "spanned_concat", "spared_part", "part_writer", "first_part_writer", "follows_in_buffer"],
     plans=_plans,
     wording={
         "computed-in-place": "can be computed where it belongs in the result",

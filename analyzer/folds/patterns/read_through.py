@@ -9,19 +9,24 @@ from whycopy.folds.base import Fold
 from whycopy.folds.plans.plan import Plan
 from whycopy.folds.plans.rearrangements import ReadThrough, SourceView
 from whycopy.folds.plans.steps import Replace
+from whycopy.folds.plans.tiles import TilesCover
 from whycopy.frontend.ir import Use
 from whycopy.frontend.program import Program
 
 
 def _plans(program: Program, sites: Sequence[int], tables: Tables) -> Iterator[Plan]:
     views = {row.op for row in tables.keeps_element_order}
+    loops = {row.loop: row for row in tables.copying_loop}
     readers = defaultdict[int, dict[int, list[Use]]](lambda: defaultdict(list))
     for row in tables.rearranged_use:
         readers[row.op][row.user].append(program.use(row.use))
     for site in sites:
         op, plan = program.operation(site), Plan([site])
-        if site in views:
-            plan.add(Replace(op.results[0], plan.add(SourceView(op))))
+        if loop := loops.get(site):
+            plan.questions.append(TilesCover(program.operation(loop.insertion), program.use(loop.init)))
+            plan.add(Replace(op.results[0], plan.add(SourceView(op, program.value(loop.source)))))
+        elif site in views:
+            plan.add(Replace(op.results[0], plan.add(SourceView(op, op.operands[0].value))))
         else:
             plan.steps += [ReadThrough(uses, op) for uses in readers[site].values()]
         yield plan
@@ -31,7 +36,7 @@ FOLD = Fold(
     name="read-through",
     summary="lets the readers of a transpose, a broadcast or a copy take their elements from its source",
     may_apply=lambda program: any(source_dimensions(op) is not None for op in program.named(*COPYING_NAMES)),
-    relations=["keeps_element_order", "rearranged_use"],
+    relations=["keeps_element_order", "copying_loop", "rearranged_use"],
     plans=_plans,
     is_structural=True,
     wording={

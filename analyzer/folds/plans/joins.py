@@ -165,3 +165,32 @@ class Place(Creation):
 
     def build(self, changes: Changes, made: Made) -> Operand:
         return changes.before(self.before).slice(made[self.version], self.frame.boxes[self.part], "part", self.type)
+
+
+@dataclass(eq=False)
+class Span(Creation):
+    """The slice of `version` that holds the parts of `concat`, which are those of the frame from `first` on."""
+
+    frame: Frame
+    version: Creation
+    first: Use
+    concat: Operation
+
+    @property
+    def like(self) -> Value:
+        return self.concat.results[0]
+
+    def inputs(self) -> Iterable[Planned]:
+        return [self.version]
+
+    def meaning(self, program: Program) -> Iterable[Fact]:
+        return [("planned_span", (self.id, self.version.id, self.first.id, self.concat.id))]
+
+    def relies_on(self, program: Program) -> Iterable[Ids]:
+        return [*only(self.before), (self.concat.id, self.concat.last)]
+
+    def build(self, changes: Changes, made: Made) -> Operand:
+        builder, (corner, _, strides) = changes.before(self.before), self.frame.boxes[self.first]
+        sizes = {use.value: list(self.frame.boxes[use][1]) for use in self.first.op.operands}
+        spanned = builder.typed_sizes(_joined_sizes(builder, self.concat, sizes), self.type)
+        return builder.slice(made[self.version], [corner, spanned, strides], "parts", self.type)

@@ -20,14 +20,16 @@ from whycopy.frontend.program import Program
 
 @dataclass(eq=False)
 class SourceView(Creation):
-    """The source of the rearrangement `before`, with the dimensions of size 1 that its result has."""
+    """`source`, which `before` copies, with the dimensions of size 1 that the copy has."""
+
+    source: Value
 
     @property
     def like(self) -> Value:
         return self.before.results[0]
 
     def inputs(self) -> Iterable[Planned]:
-        return [self.before.operands[0].value]
+        return [self.source]
 
     def meaning(self, program: Program) -> Iterable[Fact]:
         return [("planned_source_view", (self.id, self.before.id))]
@@ -36,7 +38,7 @@ class SourceView(Creation):
         return [*super().relies_on(program), (self.before.id, self.before.last)]
 
     def build(self, changes: Changes, made: Made) -> Operand:
-        return changes.before(self.before).with_unit_dimensions(self.before.operands[0].value, self.type.shape or ())
+        return changes.before(self.before).with_unit_dimensions(self.source, self.type.shape or ())
 
 
 @dataclass(eq=False)
