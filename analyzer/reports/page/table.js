@@ -86,7 +86,7 @@ class FindingTable {
       "aria-selected": finding === this.#chosen,
       click: () => this.#onPick(finding),
     },
-    element("td", { class: "place" }, `${finding.file.name}:${finding.at[0]}`),
+    element("td", { class: "place" }, finding.file.name, element("wbr"), `:${finding.at[0]}`),
     element("td", {}, element("span", { class: `badge ${finding.severity}` }, finding.code)),
     element("td", {}, finding.op),
     element("td", { class: "copied" }, copied));
