@@ -67,7 +67,7 @@ class _Tracer:
         self.problems: list[Problem] = []
         self._first, self._version = Version(""), Version("")
         name = first.pass_name if first.is_after and not has_input else ""
-        self._start = PassChange(name, first.line - 1, "", Totals(), Totals(), [])
+        self._start = PassChange(name, first.title_line, "", Totals(), Totals(), [])
         self._passes: list[PassChange] = []
         self._bringers: list[PassChange] = []
         """For each finding of the latest version."""
@@ -120,7 +120,7 @@ class _Tracer:
         }
         brought = [each for at, each in enumerate(version.findings) if at not in heirs]
         deed, functions = _deed(brought, producers, self._op_counts), changes(old, version, matching)
-        change = PassChange(step.name, step.dumps[0].line - 1, deed, old.totals, version.totals, functions)
+        change = PassChange(step.name, step.dumps[0].title_line, deed, old.totals, version.totals, functions)
         self._bringers = [self._bringers[heirs[at]] if at in heirs else change for at in range(len(version.findings))]
         if brought or any(each.before != each.after for each in functions):
             self._passes.append(change)

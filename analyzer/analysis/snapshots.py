@@ -28,6 +28,7 @@ class Dump(NamedTuple):
     text: str
     line: int
     """Where the text starts in the log."""
+    title_line: int
     is_after: bool
     pass_name: str
     op: str
@@ -59,7 +60,9 @@ def read_dumps(log: Source) -> Iterator[Dump]:
             op = _MODULE if header[1] == "module" else header[1]
             symbol = literals.name(header[2] or header[3] or "")
             name = title[2] or title[3] or title[4]
-            yield Dump(text.rstrip(), log.line_of(part.start), title[1] != "Before", name, op, symbol)
+            title_line, ir = log.line_of(part.start), text.lstrip()
+            line = title_line + text.count("\n", 0, len(text) - len(ir))
+            yield Dump(ir.rstrip(), line, title_line, title[1] != "Before", name, op, symbol)
 
 
 def _without_holes(log: Source, part: Part) -> str:

@@ -118,7 +118,9 @@ def test_a_log_names_the_pass_and_the_copies_last_through_later_ones():
     (cse,) = compared(LOG)["passes"]
     assert (cse["lasting"]["copies"], cse["lasting"]["copied_bytes"]) == (2, 128 << 10)
     (cause,) = cse["functions"][0]["causes"]
-    assert "linalg.matmul" in LOG.read_text().splitlines()[cause["line"] - 1] and cause["line"] > cse["line"]
+    lines = LOG.read_text().splitlines()
+    assert "linalg.matmul" in lines[cause["line"] - 1] and "IR Dump After CSE" in lines[cse["line"] - 1]
+    assert result.stdout.startswith(f"{LOG}:1: the first dump")
 
 
 def test_a_dump_that_does_not_parse_is_reported_at_its_line(here):
