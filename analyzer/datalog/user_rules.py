@@ -118,12 +118,22 @@ def _check_constants(clauses: list[Statement], rules: Rules, built_in: Rules) ->
     given = {"finding": [set(CODES)], "model": [set(map(str, Model))]}
     possible = possible_symbols(rules, sorted({name for _, name, _, _ in asked}), given)
     for statement, name, column, term in asked:
-        symbol, choices = quoted(term) or "", possible.get((name, column))
+        symbol, choices = quoted(term) or "", fold_names(built_in) if column == "fold" else possible.get((name, column))
         if choices and symbol not in choices:
             advice = did_you_mean(symbol, choices) or f"; it is one of {', '.join(sorted(choices))}"
             if column in _CLOSED_COLUMNS and (column != "name" or name == "model"):
                 raise statement.error(term, f"there is no {_CLOSED_COLUMNS[column]} `{symbol}`{advice}")
             yield statement.warning(term, f"the column `{column}` of `{name}` never holds `{symbol}`{advice}")
+
+
+def fold_names(built_in: Rules) -> set[str]:
+    """Those that the heads of the built-in rules spell out. Python's list of the folds lies in a later layer."""
+    names = set()
+    for relation in built_in.relations.values():
+        columns = [column.name for column in relation.columns if column.is_symbol]
+        if "fold" in columns:
+            names |= {clause.symbols[0][columns.index("fold")] for clause in relation.clauses}
+    return {name[1:-1] for name in names if name.startswith('"')}
 
 
 def _strings_for(term: Node, literals: list[Node]) -> list[Node]:

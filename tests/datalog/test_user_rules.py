@@ -10,7 +10,9 @@ from whycopy.datalog.engines import EngineError, available_engines, select_engin
 from whycopy.datalog.library import load_rules
 from whycopy.datalog.rules import RuleError
 from whycopy.datalog.symbols import to_symbol, to_text
+from whycopy.datalog.user_rules import fold_names
 from whycopy.datalog.vocabulary import misspelt_op_warnings
+from whycopy.folds import all_folds
 
 LARGEST = 2**31 - 1
 
@@ -30,7 +32,8 @@ def load(tmp_path):
 def run(request, load):
     def run(*texts, **facts):
         rules = load(*texts)
-        return sorted(select_engine(request.param).solve(rules, facts, ["out"])["out"])
+        given = {rules.named(name) if name == "given" else name: rows for name, rows in facts.items()}
+        return sorted(select_engine(request.param).solve(rules, given, ["out"])["out"])
 
     return run
 
@@ -95,6 +98,10 @@ def test_ids_of_different_kinds_may_be_ordered_and_mixed_in_an_id_column(load):
         .decl site(id: Id)  site(id) :- reads(id) ; guessed(id).
         .decl out(op: Op)   out(op) :- site(op), operation(op, _, _, _), reads(use), use < op."""
     assert load(text).warnings == []
+
+
+def test_the_rules_know_every_fold():
+    assert fold_names(load_rules()) == set(all_folds())
 
 
 def test_the_codes_are_known_before_any_input(load):
