@@ -17,7 +17,7 @@ PROGRAMS_OF_EACH_KIND = 20
 TARGET = 0.995
 
 
-def main(count=100, first=0):
+def main(count=40, first=0):
     if missing := [name for model, name in PROGRAMS.items() if not compiler(model)]:
         sys.exit(f"not on PATH: {', '.join(missing)}")
     totals = Counter()

@@ -40,6 +40,10 @@ _WORDING = {
         "`dialect-filter` hides from it which layout the source of `{op}` has, so it makes a view of the wrong type",
         "add `bufferization` to `dialect-filter`",
     ),
+    "filtered-insertion": (
+        "it bufferizes the `scf.forall` around this `{op}`, which `dialect-filter` hides",
+        "add `tensor` to `dialect-filter`",
+    ),
     "global-without-value": (
         "this `{op}` has no initial value",
         "give it one, as in `@name(dense<0.0> : TYPE) : TYPE`",

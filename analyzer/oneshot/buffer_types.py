@@ -71,7 +71,9 @@ class BufferTypes:
         self._out_of_place, self._copied_yields = out_of_place, cache(copied_yields)
         self._copied_results = {row.result for row in tables.copies_result if row.use in out_of_place}
         self._keeps_buffer = {row.use for row in tables.copies_result} | {row.use for row in tables.never_copied}
-        self._checks_casts = any(row.behaviour == "checked-identity-casts" for row in tables.model_has)
+        behaviours = {row.behaviour for row in tables.model_has}
+        self._checks_casts = "checked-identity-casts" in behaviours
+        self._typed_views = ["tensor.extract_slice", *["tensor.expand_shape"] * ("typed-expansions" in behaviours)]
         self._defers_allocations = bool(tables.allocations_deferred)
         self._types: dict[Value, BufferType] = {}
         self._widened: set[Value] = set()
@@ -195,7 +197,7 @@ class BufferTypes:
         if self._defers_allocations and op.operands[0].value.producer:
             # The pass takes the result of a bufferized operation for unknown, and computes the result's type from that.
             stated = view(op, self._unknown(op.operands[0].value.type).layout)
-            if stated != layout and op.name in ("tensor.expand_shape", "tensor.extract_slice"):
+            if stated != layout and op.name in self._typed_views:
                 self._failures[op.id] = "filtered-types"
             layout = stated if op.name == "tensor.cast" else layout
         # Even with static strides, a slice that is not whole rows would not be contiguous.

@@ -33,6 +33,10 @@ TWO_EDGES = """
     %s = tensor.extract_slice %e[{}] [4] [1] : T8 to T4
     cf.cond_br %c, ^a(%f : T4), ^a(%s : T4)
     ^a(%p: T4):"""
+FORALL = """
+    %r = scf.forall (%j) in (1) shared_outs(%o = %a) -> T8 {
+      scf.forall.in_parallel { tensor.parallel_insert_slice %b into %o[0] [4] [1] : T4 into T8 }
+    }"""
 ADD = "%r = arith.addf %a, %a : T8"
 
 # The reason, the options, a body that fails, and a twin: another body, or the same one under other options.
@@ -55,6 +59,7 @@ CASES = [
         f"%s = tensor.empty() : {SPARSE}",
     ),
     ("filtered-types", "dialect-filter=func,tensor", SLICED, {"options": "dialect-filter=func,tensor,bufferization"}),
+    ("filtered-insertion", "dialect-filter=func,scf", FORALL, {"options": "dialect-filter=func,scf,tensor"}),
     ("several-yields", "", YIELDS.format("scf.yield %a : T8"), YIELDS.format("cf.br ^q")),
     ("no-incoming-type", "", CYCLE.format("^a(%q : T8)"), CYCLE.format("^b(%q : T8)")),
     ("repeated-edge", "", "cf.cond_br %c, ^a(%a : T8), ^a(%a : T8)\n^a(%p: T8):", "cf.cond_br %c, ^a, ^a\n^a:"),

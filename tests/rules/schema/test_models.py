@@ -2,6 +2,7 @@ def test_llvm_24_has_the_newer_behaviours(solve):
     assert solve.facts("model_has", model=[("llvm-24",)]) == {
         "relaxed-happens-before",
         "disjoint-subsets",
+        "typed-expansions",
         "checked-identity-casts",
         "converts-repeated-edges",
         "permuted-elementwise",
