@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -13,7 +14,7 @@ from whycopy.datalog.engines import Table
 from whycopy.datalog.tables import Tables
 from whycopy.facts.places import holder
 from whycopy.facts.subsets import accessed_extents
-from whycopy.frontend.ir import Chunk, Use
+from whycopy.frontend.ir import Use
 from whycopy.frontend.program import Program
 from whycopy.oneshot import overlaps, replay
 from whycopy.oneshot.decisions import Decisions
@@ -78,7 +79,7 @@ def _is_certain(found: Audit, conflict: Conflict) -> bool:
 
 def _audit(decisions: Decisions, also: Sequence[str]) -> Audit | None:
     program, refused = decisions.program, decisions.replay.out_of_place
-    if decisions.solver.options.model == Model.PRECISE or not (doubtful := _doubtful_chunks(decisions)):
+    if decisions.solver.options.model == Model.PRECISE or not (is_doubtful := _doubts(decisions)):
         return None
     given = decisions.facts | {"model": [(str(Model.PRECISE),)]}
     wanted = list(dict.fromkeys([*replay.RELATIONS, *overlaps.RELATIONS, *also]))
@@ -98,9 +99,7 @@ def _audit(decisions: Decisions, also: Sequence[str]) -> Audit | None:
 
     rejected = {conflict.write for conflict in decisions.replay.unavoidable}
     if suspects := [
-        conflict
-        for conflict in suspects
-        if conflict.write not in rejected and program.chunk_of(conflict.write) in doubtful
+        conflict for conflict in suspects if conflict.write not in rejected and is_doubtful(conflict.write)
     ]:
         pairs = {(conflict.write, conflict.other_side) for conflict in suspects}
         tables = decisions.solver.solve(
@@ -115,20 +114,24 @@ def _audit(decisions: Decisions, also: Sequence[str]) -> Audit | None:
         result.needless = [
             use.id
             for use in (program.use(id) for id, conflict in refused.items() if conflict.code != replay.UNANALYZED)
-            if program.chunk_of(use.id) in doubtful
-            and not (classes.may_hide_conflict(use) or classes.put_in_place(use))
+            if is_doubtful(use.id) and not (classes.may_hide_conflict(use) or classes.put_in_place(use))
         ]
     return result
 
 
-def _doubtful_chunks(decisions: Decisions) -> set[Chunk]:
-    """Where the models may differ. Only these are reported on, so that no chunk's findings depend on another."""
+def _doubts(decisions: Decisions) -> Callable[[int], bool] | None:
+    """Whether the models may differ in the function around an id; None if they cannot anywhere.
+
+    Only those functions are reported on, so that the findings of one never depend on what else is in the run.
+    """
     program = decisions.program
-    doubtful = {program.chunk_of(row.place) for row in decisions.tables.models_may_differ}
+    parts = [*program.named("func.func"), *(chunk.body for chunk in program.chunks)]
+    bounds = sorted(bound for part in parts for bound in (part.id, part.last + 1))
+    doubtful = {bisect_right(bounds, row.place) for row in decisions.tables.models_may_differ}
     # Arithmetic can matter where something conflicts, and some operand is accessed only in part.
-    if conflicting := set(map(program.chunk_of, decisions.replay.out_of_place)) - doubtful:
-        doubtful |= conflicting & {program.chunk_of(use.id) for use in program.tensor_uses if accessed_extents(use)}
-    return doubtful
+    if conflicting := {bisect_right(bounds, use) for use in decisions.replay.out_of_place} - doubtful:
+        doubtful |= conflicting & {bisect_right(bounds, use.id) for use in program.tensor_uses if accessed_extents(use)}
+    return (lambda id: bisect_right(bounds, id) in doubtful) if doubtful else None
 
 
 def _violations(program: Program, classes: Replay, tables: Tables) -> Iterator[Conflict]:

@@ -12,7 +12,8 @@ from functools import cache
 from typing import NamedTuple
 
 from whycopy.arithmetic import layouts
-from whycopy.arithmetic.layouts import Layout, fully_dynamic, strided
+from whycopy.arithmetic.layouts import Layout, fully_dynamic
+from whycopy.arithmetic.view_layouts import VIEWS, collapse, cuts_rows
 from whycopy.base.pass_options import LayoutMap
 from whycopy.datalog.engines import Table
 from whycopy.datalog.tables import Tables
@@ -33,6 +34,7 @@ RELATIONS = [
     "model_has",
     "allocations_deferred",
 ]
+_ERASED_IF_UNUSED = ("tensor.empty", "bufferization.alloc_tensor")
 # Their lowerings know only the default memory space.
 _DEFAULT_SPACE_ONLY = ("tensor.concat", "tensor.generate", "tensor.splat")
 
@@ -47,7 +49,6 @@ class BufferType(NamedTuple):
     """The layout that the pass assumes until then."""
     of_argument: bool = False
     """The layout is dynamic because that of a function argument is."""
-
     stays_tensor: bool = False
     """The value is not bufferized, so a `to_buffer` of it stays as it is and copies nothing."""
 
@@ -133,7 +134,7 @@ class BufferTypes:
         sources, op = self._forward(value), value.producer
         if value.id in self._origins or not sources:
             found = self._origin(value, self._origins.get(value.id, "allocation"), sources)
-        elif op and op.name in _VIEWS:
+        elif op and op.name in VIEWS:
             found = self._view(op, self._operand(sources[0]))
         else:
             found = self._join(value, sources)._replace(stays_tensor=False)
@@ -188,11 +189,11 @@ class BufferTypes:
 
     def _needs_buffer(self, value: Value) -> bool:
         if self._origins.get(value.id) == "unknown":
-            return any(use.id not in self._keeps_buffer or use.op.name in _VIEWS for use in value.uses)
+            return any(use.id not in self._keeps_buffer or use.op.name in VIEWS for use in value.uses)
         return bool(value.uses) or not value.producer or value.producer.name not in _ERASED_IF_UNUSED
 
     def _view(self, op: Operation, source: BufferType) -> BufferType:
-        view = _VIEWS[op.name]
+        view = VIEWS[op.name]
         layout, guess = view(op, source.layout), view(op, source.guess) if source.maker else None
         if self._defers_allocations and op.operands[0].value.producer:
             # The pass takes the result of a bufferized operation for unknown, and computes the result's type from that.
@@ -200,8 +201,7 @@ class BufferTypes:
             if stated != layout and op.name in self._typed_views:
                 self._failures[op.id] = "filtered-types"
             layout = stated if op.name == "tensor.cast" else layout
-        # Even with static strides, a slice that is not whole rows would not be contiguous.
-        of_argument = source.of_argument and layout is not None and not _cuts_rows(op)
+        of_argument = source.of_argument and layout is not None and not cuts_rows(op)
         return BufferType(layout, source.space, source.maker, guess, of_argument)
 
     def _join(self, value: Value, sources: list[Use]) -> BufferType:
@@ -241,7 +241,7 @@ class BufferTypes:
         if needs == "identity":
             return "" if layouts.is_identity(given.layout) else why
         if needs == "collapsible":
-            is_free = layouts.is_identity(given.layout) or _collapse(use.op, given.layout) is not None
+            is_free = layouts.is_identity(given.layout) or collapse(use.op, given.layout) is not None
             return "" if is_free else why
         if given.stays_tensor and needs != "argument":
             return ""
@@ -299,64 +299,3 @@ def _space(attribute: str) -> str:
 
 def _stated(memref: Type) -> BufferType:
     return BufferType(layouts.parse_layout(memref.layout, memref.shape), _space(memref.memory_space))
-
-
-def _groups(op: Operation, rank: int) -> list[range]:
-    groups, start = [], 0
-    for group in attributes.reassociation(op) or ():
-        groups.append(range(start, start + len(group)))
-        start = groups[-1].stop
-    return groups if start == rank and all(groups) else []
-
-
-def _extents(op: Operation) -> Iterator[tuple[int | None, int | None, int | None]]:
-    """An offset, size or step that an operand gives is dynamic, even if that is a constant."""
-    offsets, sizes, steps = (
-        [entry if isinstance(entry, int) else None for entry in entries] for entries in attributes.slice_lists(op)
-    )
-    return zip(offsets, sizes, steps, strict=False)
-
-
-def _cuts_rows(op: Operation) -> bool:
-    if op.name != "tensor.extract_slice":
-        return False
-    extents, shape = list(_extents(op)), op.operands[0].value.type.shape or ()
-    return [size for _, size, _ in extents[1:]] != list(shape[1:]) or any(step != 1 for _, _, step in extents)
-
-
-def _slice(op: Operation, layout: Layout) -> Layout:
-    source, result = op.operands[0].value.type.shape, op.results[0].type.shape
-    if source is None or result is None:
-        return fully_dynamic(result)
-    return layouts.sliced(strided(layout, source), _extents(op), result)
-
-
-def _expand(op: Operation, layout: Layout) -> Layout:
-    result = op.results[0].type.shape
-    if layout is None or layouts.is_identity(layout) or result is None:
-        return None
-    return layouts.expanded(layout, _groups(op, len(result)), result)
-
-
-def _collapse(op: Operation, layout: Layout) -> Layout:
-    """The identity also where the source has to be copied."""
-    source, result = op.operands[0].value.type.shape, op.results[0].type.shape
-    if layout is None or layouts.is_identity(layout) or source is None or len(source) != len(layout.strides):
-        return None
-    groups = _groups(op, len(source))
-    return layouts.collapsed(layout, groups, source) if len(groups) == len(result or ()) else None
-
-
-def _cast(op: Operation, layout: Layout) -> Layout:
-    source, result = op.operands[0].value.type.shape, op.results[0].type.shape
-    return layout if source is not None and result is not None else fully_dynamic(result)
-
-
-_ERASED_IF_UNUSED = ("tensor.empty", "bufferization.alloc_tensor")
-_VIEWS: dict[str, Callable[[Operation, Layout], Layout]] = {
-    "tensor.cast": _cast,
-    "tensor.collapse_shape": _collapse,
-    "tensor.expand_shape": _expand,
-    "tensor.extract_slice": _slice,
-    "tensor.reshape": lambda op, layout: None,
-}
