@@ -14,7 +14,7 @@ from whycopy.datalog.engines import Table
 from whycopy.datalog.tables import Tables
 from whycopy.facts.places import holder
 from whycopy.facts.subsets import accessed_extents
-from whycopy.frontend.ir import Use
+from whycopy.frontend.ir import Operation, Region, Use
 from whycopy.frontend.program import Program
 from whycopy.oneshot import overlaps, replay
 from whycopy.oneshot.decisions import Decisions
@@ -125,7 +125,7 @@ def _doubts(decisions: Decisions) -> Callable[[int], bool] | None:
     Only those functions are reported on, so that the findings of one never depend on what else is in the run.
     """
     program = decisions.program
-    parts = [*program.named("func.func"), *(chunk.body for chunk in program.chunks)]
+    parts: list[Operation | Region] = [*program.named("func.func"), *(chunk.body for chunk in program.chunks)]
     bounds = sorted(bound for part in parts for bound in (part.id, part.last + 1))
     doubtful = {bisect_right(bounds, row.place) for row in decisions.tables.models_may_differ}
     # Arithmetic can matter where something conflicts, and some operand is accessed only in part.

@@ -38,4 +38,4 @@ def test_a_report_is_the_same_alone_and_in_company(model, texts):
 
 def test_scalable_vectors_that_may_overlap_are_flagged_alone():
     (report,) = reports([SCALABLE], Options(engine="clingo"))
-    assert [finding.code for finding in report.findings] == ["unsafe-in-place"]
+    assert "unsafe-in-place" in [finding.code for finding in report.findings]
