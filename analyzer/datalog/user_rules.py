@@ -57,7 +57,9 @@ def with_user_rules(
         user_codes=_user_codes(clauses, rules),
         spans_functions=any(_reads_program(statement, built_in) for statement in clauses),
         op_names=_op_names(clauses),
-        warnings=list(dict.fromkeys([*warnings, *_hidden_in_vain(statements, rules)])),
+        warnings=list(
+            dict.fromkeys([*warnings, *_names_without_dialect(clauses, built_in), *_hidden_in_vain(statements, rules)])
+        ),
     )
 
 
@@ -177,6 +179,20 @@ def _op_names(clauses: list[Statement]) -> dict[str, str]:
             if _OP_NAME.fullmatch(name := quoted(term) or ""):
                 places.setdefault(name, statement.place(term))
     return places
+
+
+def _names_without_dialect(clauses: list[Statement], built_in: Rules) -> Iterator[str]:
+    """Custom syntax leaves out `func.` and `builtin.`, but the facts never do."""
+    for statement in clauses:
+        for literals in bodies(statement.node):
+            for name, *terms in (atom.children for atom in atoms([statement.node.children[0], *literals])):
+                columns = built_in.relations[name].columns if name in built_in.relations else []
+                for argument, column in zip(terms, columns, strict=False):
+                    is_op_name = column.type == "Name" and column.name in ("name", "terminator")
+                    for term in _strings_for(argument, literals) if is_op_name else ():
+                        if "." not in (short := quoted(term) or ""):
+                            cause = f"`{short}` matches no op, since an op's name has its dialect, as in `func.call`"
+                            yield statement.warning(term, cause)
 
 
 def _hidden_in_vain(statements: list[Statement], rules: Rules) -> Iterator[str]:

@@ -85,6 +85,8 @@ def test_a_mistake_is_an_error_at_its_place(load, tmp_path, marked, cause):
         (".decl out(op: Op) out(use) :- reads(use).", ":1:23: warning: `use` is a `Use`, but the column `op` of `out`"),
         ('.decl out(use: Use) out(use) :- inserted_copy(use, _, "layuot").', "did you mean `layout`"),
         (".decl out(id: Id) out(id) :- (reads(id) ; guessed(id)), writes(id).", ":1:64: warning: `id` is an `Op`"),
+        ('.decl out(op: Op) out(op) :- operation(op, "call", _, _).', ":1:44: warning: `call` matches no op"),
+        ('op_is_function("x.func", "return").', "`return` matches no op"),
         (".decl user_finding(code: Name)", "remove the `.decl`"),
     ],
 )
