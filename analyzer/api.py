@@ -48,15 +48,20 @@ def explain(
 
 
 def fold(
-    mlir: str | Path, options: Options | None = None, *, only: Iterable[str] = (), skip: Iterable[str] = ()
+    mlir: str | Path,
+    options: Options | None = None,
+    *,
+    only: Iterable[str] = (),
+    skip: Iterable[str] = (),
+    explain: bool = False,
 ) -> FoldResult:
     """The text with every proven fold applied. No file is written.
 
     `only` and `skip` take one name or several. Raises InputError if any chunk does not parse, FoldError if a fold
-    goes wrong, and ValueError for a name that no fold has.
+    goes wrong, and ValueError for a name that no fold has. `explain` also fills in the `leftovers` of the result.
     """
     named, skipped = ([names] if isinstance(names, str) else list(names) for names in (only, skip))
-    return fold_guarded(_source(mlir), folds.select(named, skipped), options or Options(), named)
+    return fold_guarded(_source(mlir), folds.select(named, skipped), options or Options(), named, explain=explain)
 
 
 def query(

@@ -45,6 +45,13 @@ class Expression:
     def inputs(self) -> set[int]:
         return {step.position for step in self.postfix if isinstance(step, Input)}
 
+    @property
+    def spelling(self) -> str:
+        """With the inputs as `d0`, `d1` and so on, and parentheses around each inner operation."""
+        names = [f"d{position}" for position in range(max(self.inputs, default=0) + 1)]
+        text = self.evaluate(names, str, lambda operator, left, right: f"({left} {operator} {right})") or ""
+        return text[1:-1] if len(self.postfix) > 1 else text
+
     def evaluate(
         self, inputs: Sequence[T], constant: Callable[[int], T], combine: Callable[[Operator, T, T], T | None]
     ) -> T | None:

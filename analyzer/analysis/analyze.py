@@ -19,6 +19,7 @@ from whycopy.diagnosis import (
     broken_promises,
     buffers,
     conflicts,
+    donations,
     failures,
     graph_regions,
     hidden_work,
@@ -135,6 +136,7 @@ def _diagnose(
     found += broken_promises.broken_promises(decisions, places)
     found += undefined_reads.undefined_reads(decisions, places)
     found += graph_regions.graph_findings(decisions, places, refusals)
+    found += donations.misplaced_results(decisions, places, costs)
     if audited:
         found += soundness.soundness_findings(decisions, audited, places, costs, refusals)
     return [*with_folds(found, tables, places), *hidden_work.hidden_work(tables, places, costs)]

@@ -14,6 +14,7 @@ from collections.abc import Iterable, Sequence
 
 from whycopy.arithmetic.conditions import Condition, all_of, any_of, at_most, equal, less
 from whycopy.arithmetic.iterations import Iteration, Question
+from whycopy.arithmetic.linear import ONE, ZERO, constant_of
 from whycopy.frontend.attributes import slice_lists
 from whycopy.frontend.ir import Operation, Use, Value
 from whycopy.frontend.program import Program
@@ -27,6 +28,7 @@ __all__ = [
     "at_most",
     "covers",
     "equal",
+    "in_bounds",
     "less",
     "same_entries",
     "same_slice",
@@ -56,16 +58,24 @@ def same_entries(program: Program, first: Sequence[int | Use], second: Sequence[
     return not differences or question.never(any_of(*differences))
 
 
-def visits_once(program: Program, op: Operation, outermost: Operation) -> bool:
-    """Whether no two iterations of the loops from `outermost` down to the slice `op` touch the same element."""
+def visits_once(program: Program, op: Operation, outermost: Operation, at: Operation | None = None) -> bool:
+    """Whether no two iterations of the loops from `outermost` down to the slice `op` touch the same element.
+
+    With `at`, the slice is taken to stand there, outside some of its loops.
+    """
     question = Question(program)
-    first, second = question.iteration(op, outermost), question.iteration(op, outermost)
+    first, second = (question.iteration(at or op, outermost) for _ in range(2))
     element = question.element(len(slice_lists(op)[0]))
     return question.never(first.before(second), first.touches(op, element), second.touches(op, element))
 
 
 def covers(
-    program: Program, op: Operation, outermost: Operation, whole: Value, alike: Iterable[tuple[Value, int, int]] = ()
+    program: Program,
+    op: Operation,
+    outermost: Operation,
+    whole: Value,
+    alike: Iterable[tuple[Value, int, int]] = (),
+    at: Operation | None = None,
 ) -> bool:
     """Whether the slice `op`, over the loops from `outermost` down to it, touches every element of `whole`.
 
@@ -77,5 +87,18 @@ def covers(
     shared.facts += [equal(shared.size(other, its), shared.size(whole, own)) for other, its, own in alike]
     iteration = Iteration(question, outermost)
     iteration.aim(op, element)
-    iteration.descend(op)
+    iteration.descend(at or op)
     return question.always(question.outside.within(whole, element), iteration, iteration.touches(op, element))
+
+
+def in_bounds(program: Program, op: Operation) -> bool:
+    """Whether the slice `op` lies within its source wherever its box is defined, even if it does not run."""
+    question, faults = Question(program), list[Condition]()
+    scope = question.outside
+    for dimension, (offset, size, stride) in enumerate(zip(*slice_lists(op), strict=False)):
+        first, count, step = scope.term(offset), scope.term(size), constant_of(stride)
+        if step is None or step < 1:
+            return False
+        last = first.plus(count.plus(ONE, -1), step)
+        faults += [less(first, ZERO), less(count, ZERO), at_most(scope.size(op.operands[0].value, dimension), last)]
+    return not faults or question.never(any_of(*faults))

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from whycopy.arithmetic.forms import Forms
 from whycopy.arithmetic.linear import constant_of, unknown
-from whycopy.frontend import attributes
-from whycopy.frontend.affine_map import AffineMap
+from whycopy.arithmetic.reshaped_boxes import Extent, Offset
+from whycopy.frontend.affine_map import AffineMap, Expression
 from whycopy.frontend.indexing_maps import indexing_maps
 from whycopy.frontend.ir import Operation, Use
 from whycopy.frontend.program import Program
@@ -20,6 +20,8 @@ class Window(NamedTuple):
     weights: dict[int, int]
     """By dimension of the result."""
     size: int
+    shift: int = 0
+    """Where an index runs backwards: what the start gains, and the index loses, so that both stay in bounds."""
 
 
 Part = int | Window | None
@@ -34,9 +36,18 @@ class Tiling(NamedTuple):
     """Whether the loops and the elements of the result fail to pair off, so that the init can matter."""
 
 
-def tiling(program: Program, op: Operation, slice: Operation, elementwise: Collection[str]) -> Tiling | None:
-    """None if no slices of the operands give that slice. `elementwise` names the operations with identity maps."""
-    maps, extents = indexing_maps(op, elementwise), list(zip(*attributes.slice_lists(slice), strict=False))
+class Obstacle(NamedTuple):
+    """The index of an operand for which no slice is known."""
+
+    use: Use
+    expression: Expression
+
+
+def tiling(
+    program: Program, op: Operation, extents: Sequence[Extent], elementwise: Collection[str]
+) -> Tiling | Obstacle | None:
+    """How slices of the operands give that box, if any do. `elementwise` names the operations with identity maps."""
+    maps = indexing_maps(op, elementwise)
     if not maps or len(op.results) != 1 or not all(map(_fits, op.operands, maps)):
         return None
     # MLIR believes these cached maps, whatever the name and the other attributes say.
@@ -49,11 +60,12 @@ def tiling(program: Program, op: Operation, slice: Operation, elementwise: Colle
     cut = {
         loop: dimension
         for dimension, (loop, (offset, size, stride)) in enumerate(zip(loops, extents, strict=True))
-        if (constant_of(offset), size, constant_of(stride)) != (0, shape[dimension], 1)
+        if isinstance(offset, Offset) or (constant_of(offset), size, constant_of(stride)) != (0, shape[dimension], 1)
     }
     # Only a dimension that stays whole may have another index, such as the 0 that a reduction keeps.
-    if -1 in cut or any(index.inputs for index, loop in zip(maps[-1].results, loops, strict=True) if loop < 0):
-        return None
+    for dimension, (index, loop) in enumerate(zip(maps[-1].results, loops, strict=True)):
+        if loop < 0 and (index.inputs or cut.get(-1) == dimension):
+            return Obstacle(op.operands[-1], index)
     operands: list[list[Part]] = []
     for use, indexing in zip(op.operands, maps, strict=True):
         operands.append([])
@@ -63,24 +75,26 @@ def tiling(program: Program, op: Operation, slice: Operation, elementwise: Colle
                 continue
             form = program.derived(Forms).expression(index, [unknown(each) for each in range(indexing.dimensions)])
             if form is None or length is None or not all(isinstance(name, int) for name, _ in form.terms):
-                return None
+                return Obstacle(use, index)
             weights = {cut[name]: factor for name, factor in form.terms if isinstance(name, int) and name in cut}
             if (window := _window(weights, length, shape, extents)) is None:
-                return None
+                return Obstacle(use, index)
             operands[-1].append(window)
     return Tiling(operands, cut, len(plain) < max(maps[-1].dimensions, len(loops)))
 
 
 def _window(
-    weights: dict[int, int], length: int, shape: Sequence[int | None], extents: Sequence[tuple[int | Use, ...]]
+    weights: dict[int, int], length: int, shape: Sequence[int | None], extents: Sequence[Extent]
 ) -> Window | None:
     # The operand shrinks by as much as the result does, times the weight.
+    shift = 0
     for dimension, weight in weights.items():
         whole, (_, size, stride) = shape[dimension], extents[dimension]
-        if whole is None or not isinstance(size, int) or size < 1 or weight < 0 or constant_of(stride) != 1:
+        if whole is None or not isinstance(size, int) or size < 1 or constant_of(stride) != 1:
             return None
-        length -= weight * (whole - size)
-    return Window(weights, length) if length > 0 else None
+        length -= abs(weight) * (whole - size)
+        shift += max(-weight, 0) * (whole - size)
+    return Window(weights, length, shift) if length > 0 else None
 
 
 def _shape(use: Use) -> tuple[int | None, ...]:

@@ -16,6 +16,7 @@ CODES = {
     "not-bufferizable": "The pass fails, because it cannot turn this into memrefs.",
     "copy-before-write": "An operand is out of place, because an option of the pass skips the analysis.",
     "implicit-copy": "Bufferization copies here although every operand is in place.",
+    "misplaced-result": "A result does not lie in the argument that was donated for it.",
     "needless-copy": "The compiler copies or allocates where it provably need not.",
     "unsafe-in-place": "The compiler writes in place although a later read needs the old contents.",
     "broken-promise": "The memory of a `restrict` tensor is also reached another way while the tensor is in use.",

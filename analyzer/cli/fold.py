@@ -155,9 +155,13 @@ def _summary(result: FoldResult, verb: str) -> str:
 
 
 def _explanation(result: FoldResult, in_full: bool, colour: bool) -> list[str]:
-    verdicts = sorted([*result.applied, *result.refused], key=lambda finding: finding.span) if in_full else []
+    verdicts = (
+        sorted([*result.applied, *result.refused, *result.leftovers], key=lambda finding: finding.span)
+        if in_full
+        else []
+    )
     parts = [render_group(result.source, [finding], colour) + "\n" for finding in (*verdicts, *result.remarks)]
-    return parts or [f"{quoted(result.source.path)}: no fold has a candidate here"] * in_full
+    return parts or [f"{quoted(result.source.path)}: nothing is copied, and no fold has a candidate here"] * in_full
 
 
 def _diff(result: FoldResult) -> str:

@@ -4,11 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from whycopy.datalog.tables import Tables
 from whycopy.folds.plans.plan import Plan
 from whycopy.frontend.program import Program
 from whycopy.oneshot.decisions import Decisions
+
+
+class Remark(NamedTuple):
+    """What a fold can say of one refusal, beyond its fixed wording."""
+
+    site: int
+    why: str
+    witness: int
+    text: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +38,8 @@ class Fold:
     """Each of its own reasons in `proof`, and for being unproven, as a label for the witness."""
     no_gain: Mapping[str, str] = field(default_factory=dict)
     """The same for its reasons why a site would not pay."""
+    remarks: Callable[[Program, Tables], Iterable[Remark]] = lambda *_: ()
+    """From the rows of `relations`."""
     is_structural: bool = False
     """It leaves fewer loops, carried values or unfused producers, which is a gain even where the costs stay."""
     is_last_resort: bool = False

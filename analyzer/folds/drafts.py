@@ -54,6 +54,8 @@ class Job:
     options: Options
     named: Collection[str] = ()
     """The folds that the user asked for by name."""
+    explains: bool = False
+    """Whether to account for the copies that are left."""
 
     @property
     def aim(self) -> Aim:

@@ -16,10 +16,12 @@ from whycopy.frontend.source import BYTE_ORDER_MARK, InputError, Source, decode,
 _MOST_LINES = 12
 
 
-def fold_guarded(source: Source, folds: Sequence[Fold], options: Options, named: Collection[str] = ()) -> FoldResult:
+def fold_guarded(
+    source: Source, folds: Sequence[Fold], options: Options, named: Collection[str] = (), *, explain: bool = False
+) -> FoldResult:
     """`fold_source`, with any fault of a rewrite raised as a FoldError."""
     try:
-        return fold_source(source, folds, options, named)
+        return fold_source(source, folds, options, named, explain=explain)
     except (InputError, FoldError, EngineError, RuleError, MemoryError):
         raise
     except Exception as error:

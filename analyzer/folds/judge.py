@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import count
 
 from whycopy.datalog.engines import Table
 from whycopy.datalog.tables import Tables
 from whycopy.facts.solver import Solver
 from whycopy.folds import all_folds
-from whycopy.folds.base import Fold
+from whycopy.folds.base import Fold, Remark
 from whycopy.folds.plans import dependences
 from whycopy.folds.plans.plan import Creation, Fact, Plan, Position
 from whycopy.frontend.program import Program
@@ -50,6 +50,7 @@ class Hearing:
         self._solver, self._given = solver.unfiltered().without(others), dict(given)
         self.plans: list[Plan] = []
         self.has_candidates = False
+        self.remarks: Callable[[Fold], Iterable[Remark]] = lambda _: ()
         if not folds:
             return
         wanted = ["candidate", "promising", *(name for fold in folds for name in fold.relations)]
@@ -59,6 +60,7 @@ class Hearing:
             for plan in fold.plans(solver.program, sites, found):
                 proposed += [(len(self.plans), fold.name, site) for site in plan.sites]
                 self.plans.append(plan)
+        self.remarks = lambda fold: fold.remarks(solver.program, found)
         self.has_candidates = bool(found.candidate or proposed)
         self._given |= {"proposed": list(proposed), **plan_facts(self._solver, self.plans, given)}
 

@@ -7,7 +7,7 @@ A chunk is finished once every fold has had a round in it since it last changed.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import cycle
 
@@ -17,9 +17,10 @@ from whycopy.datalog.tables import Tables
 from whycopy.facts.places import holder
 from whycopy.folds import verdicts
 from whycopy.folds.attempts import Attempt
-from whycopy.folds.base import Fold
+from whycopy.folds.base import Fold, Remark
 from whycopy.folds.drafts import Draft, FoldError, Job, OriginalPlaces, Piece
 from whycopy.folds.judge import Hearing
+from whycopy.folds.leftovers import leftovers
 from whycopy.folds.overwritten import newly_overwritten
 from whycopy.folds.plans.plan import Plan
 from whycopy.folds.trials import Outcome, weigh
@@ -46,6 +47,8 @@ class FoldResult:
     """Each candidate that is left, with the reasons."""
     remarks: list[Finding] = field(default_factory=list)
     """What the user should know: an argument that is now overwritten, or a fusion that costs."""
+    leftovers: list[Finding] = field(default_factory=list)
+    """Each copy that stays, with the nearest fold or the reason that it is needed. Only on request."""
     before: list[Footprint] = field(default_factory=list)
     """What each function of the input costs. Empty if nothing changed."""
     after: list[Footprint] = field(default_factory=list)
@@ -56,9 +59,11 @@ class FoldResult:
         return self.text != self.source.text
 
 
-def fold_source(source: Source, folds: Sequence[Fold], options: Options, named: Collection[str] = ()) -> FoldResult:
+def fold_source(
+    source: Source, folds: Sequence[Fold], options: Options, named: Collection[str] = (), *, explain: bool = False
+) -> FoldResult:
     """`named` has the folds that the user asked for by name. Raises InputError if `source` does not parse."""
-    return _Rewriter(Job(source, folds, options, named)).run()
+    return _Rewriter(Job(source, folds, options, named, explain)).run()
 
 
 class _Rewriter:
@@ -94,6 +99,8 @@ class _Rewriter:
             final = self._draft(self._pieces)
             result.before, result.after = list(self._input.footprints.values()), list(final.footprints.values())
             result.remarks += newly_overwritten(self._input, final)
+        if self._job.explains and self._pieces:
+            result.leftovers = list(leftovers(self._draft(self._pieces), result.refused, result.applied))
         return result
 
     def _may_cost(self, fold: Fold) -> bool:
@@ -127,14 +134,16 @@ class _Rewriter:
         outcome = weigh(draft, allowed, attempt, tolerated) if allowed else Outcome()
         if allowed and not outcome.accepted and self._may_cost(fold):
             outcome = weigh(draft, outcome.cheapest_first(allowed), attempt, [*tolerated, COSTLIER])
-        self._record(draft, fold, tables, outcome)
+        self._record(draft, fold, tables, outcome, {remark.site: remark for remark in hearing.remarks(fold)})
         if not outcome.accepted:
             return ()
         if set(attempts[0].plans) != set(outcome.accepted):
             attempt(outcome.accepted)
         return self._keep(attempts[0])
 
-    def _record(self, draft: Draft, fold: Fold, tables: Tables, outcome: Outcome) -> None:
+    def _record(
+        self, draft: Draft, fold: Fold, tables: Tables, outcome: Outcome, remarks: Mapping[int, Remark]
+    ) -> None:
         places = OriginalPlaces(draft)
         proofs, refusals = (defaultdict[int, list[tuple[str, int]]](list) for _ in range(2))
         for rows, reasons in ((tables.proof, proofs), (tables.refused, refusals)):
@@ -148,7 +157,7 @@ class _Rewriter:
             refusals[site] = [(each, site) for each in (why, fold.costlier_name * (why == COSTLIER)) if each]
         for site, evidence in refusals.items():
             self._refused[draft.locate(site)[0], fold.name].append(
-                verdicts.refused_finding(fold, site, evidence, places)
+                verdicts.refused_finding(fold, site, evidence, places, remarks.get(site))
             )
 
     def _keep(self, attempt: Attempt) -> Collection[Piece]:

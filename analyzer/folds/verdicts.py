@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from whycopy.base.findings import Finding
+from whycopy.base.findings import Finding, Label
 from whycopy.facts.places import Places, holder
-from whycopy.folds.base import Fold
+from whycopy.folds.base import Fold, Remark
 from whycopy.frontend.ir import Use, Value
 
 Evidence = Sequence[tuple[str, int]]
@@ -62,16 +62,25 @@ _TRIAL_WORDING = {
 }
 
 
-def _finding(code: str, fold: Fold, site: int, outcome: str, evidence: Evidence, places: Places) -> Finding:
+def reason_labels(fold: Fold, evidence: Evidence, places: Places, remark: Remark | None = None) -> list[Label]:
+    wording = {**KERNEL_WORDING, **NO_GAIN_WORDING, **_TRIAL_WORDING, **fold.wording, **fold.no_gain}
+    if remark:
+        wording[remark.why] = remark.text
+        evidence = [(why, remark.witness if why == remark.why else witness) for why, witness in evidence]
+    return [
+        places.label("evidence", places.program.entity(witness), f"{why}: {wording[why]}")
+        for why, witness in evidence[:_MOST_EVIDENCE]
+    ]
+
+
+def _finding(
+    code: str, fold: Fold, site: int, outcome: str, evidence: Evidence, places: Places, remark: Remark | None = None
+) -> Finding:
     entity = places.program.entity(site)
     op = holder(entity)
     assert op is not None
     subject = f"`{entity.name}` of this `{op.name}`" if isinstance(entity, Value | Use) else f"this `{op.name}`"
-    wording = {**KERNEL_WORDING, **NO_GAIN_WORDING, **_TRIAL_WORDING, **fold.wording, **fold.no_gain}
-    labels = [
-        places.label("evidence", places.program.entity(witness), f"{why}: {wording[why]}")
-        for why, witness in evidence[:_MOST_EVIDENCE]
-    ]
+    labels = reason_labels(fold, evidence, places, remark)
     message = f"`{fold.name}` {outcome.format(subject=subject)}"
     shown = labels or [places.label("op", entity, "")]
     return places.finding(code, "note", op, message, labels=tuple(shown), fold=fold.name)
@@ -91,10 +100,10 @@ def costly_finding(fold: Fold, site: int, places: Places) -> Finding:
     return _finding("fold-costs-more", fold, site, outcome, (), places)
 
 
-def refused_finding(fold: Fold, site: int, reasons: Evidence, places: Places) -> Finding:
+def refused_finding(fold: Fold, site: int, reasons: Evidence, places: Places, remark: Remark | None = None) -> Finding:
     whys = list(dict.fromkeys(why for why, _ in reasons))
     only_costs = all(why in NO_GAIN_WORDING or why in fold.no_gain for why in whys)
     ground = "as it would not pay" if only_costs else "as it is not proven safe"
     return _finding(
-        "fold-refused", fold, site, f"is refused for {{subject}}, {ground}: {', '.join(whys)}", reasons, places
+        "fold-refused", fold, site, f"is refused for {{subject}}, {ground}: {', '.join(whys)}", reasons, places, remark
     )

@@ -57,6 +57,10 @@ _BACKGROUND_AND_HELP = {
         "The compiler relies on the promise, so the compiled program may compute something else.",
         "Remove the attribute or keyword that makes the promise, or make the code keep it.",
     ),
+    "misplaced-result": (
+        "The function allocates the result, and the caller has to copy it into the argument that it donated.",
+        "Compute the result in that argument, after the last read of its old contents.",
+    ),
     "undefined-read": (
         "The result depends on whatever the memory held before.",
         "Fill the tensor before it is read.",

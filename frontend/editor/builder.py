@@ -68,6 +68,14 @@ class Builder:
             return right if left == 1 else left
         return self.operation("arith.muli", [self.index(left), self.index(right)], INDEX, "offset")
 
+    def digit(self, index: Index, divisor: int, modulus: int) -> Index:
+        """`index / divisor % modulus` of an index that is not negative. A modulus of 0 is left out."""
+        if isinstance(index, int):
+            return index // divisor % modulus if modulus else index // divisor
+        for name, operand, neutral in (("arith.divui", divisor, 1), ("arith.remui", modulus, 0)):
+            index = index if operand == neutral else self.operation(name, [index, self.index(operand)], INDEX, "offset")
+        return index
+
     def sizes(self, tensor: Operand) -> list[Index]:
         assert tensor.type.shape is not None
         return [self.size(tensor, dimension) for dimension in range(len(tensor.type.shape))]

@@ -26,6 +26,19 @@ class Copy:
     """Results inside the operation that make way for the operations in `appended`."""
     appended: dict[Operation, list[NewOperation]] = field(default_factory=dict)
     """What follows an operation inside the copy. The last of these takes over the uses of its result."""
+    maps: list[Sequence[str] | None] = field(default_factory=list)
+    """The new indices of each operand, or None where they stay."""
+
+
+@dataclass(eq=False)
+class Carrying:
+    """One more tensor that an `scf.for` or `scf.forall` with results carries."""
+
+    init: Operand
+    argument: NewValue
+    result: NewValue
+    yielded: Operand | None = None
+    """None for an `scf.forall`, which is given an insertion instead."""
 
 
 Arrival = Operation | NewOperation | Copy
@@ -51,6 +64,7 @@ class Changes:
         self.removed_attributes: list[tuple[Operation, str]] = []
         self.reindexed: dict[Operation, list[Sequence[int | None] | None]] = {}
         """The new indexing map of each operand, or None where it stays. Such an operand may get another type."""
+        self.carrying: dict[Operation, Carrying] = {}
         self._suppliers: dict[Value, list[Use]] = defaultdict(list)
         self._builders: dict[Operation, Builder] = {}
 
@@ -111,6 +125,9 @@ class Changes:
                     waiting += [now] if isinstance(now, Value) else []
 
     def _arriving_operands(self) -> Iterator[Operand]:
+        for loop, carried in self.carrying.items():
+            # The loop stays even if its old results lose their uses.
+            yield from filter(None, (carried.init, carried.yielded, loop.results[0]))
         for arrival in (each for arrivals in self.arrivals.values() for each in arrivals):
             if isinstance(arrival, NewOperation):
                 yield from arrival.all_operands

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from whycopy.frontend.editor import layout
 from whycopy.frontend.editor.changes import Arrival, Changes, Copy, uses_in
-from whycopy.frontend.editor.loops import Carried, merge_loops
+from whycopy.frontend.editor.loops import Carried, carry_more, merge_loops
 from whycopy.frontend.editor.maps import restate_maps
 from whycopy.frontend.editor.names import group_definition, result_groups, stem
 from whycopy.frontend.editor.naming import Naming, heirs
@@ -45,6 +45,11 @@ class _Editor:
         for op, maps in changes.reindexed.items():
             yield from restate_maps(text, op, maps)
             yield from self._retyped(op, changes.operands, op)
+        for loop, added in changes.carrying.items():
+            result, argument, init = (naming.name(each, loop) for each in (added.result, added.argument, added.init))
+            yielded = [naming.name(added.yielded, loop)] if added.yielded else []
+            type = self._printer(loop).type(added.result.type)
+            yield from carry_more(self._source, loop, Carried([result], [argument], [init], yielded, [type]))
         for op, name in changes.removed_attributes:
             yield from layout.remove_attribute(text, op, name)
         yield from {Edit(value.start, value.end, new) for value, new in naming.stems.items()}
@@ -112,6 +117,7 @@ class _Editor:
         edits += [
             *self._respell(uses_in(self._program, op), name_of),
             *self._retyped(op, copy.operands, anchor, copy.result),
+            *(restate_maps(text, op, copy.maps) if any(copy.maps) else ()),
         ]
         copied = Patch(text, edits, (op.name_start, op.end)).text
         # A comment may be a FileCheck directive, which must not be there twice.

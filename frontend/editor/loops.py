@@ -1,4 +1,4 @@
-"""The edits that make one `affine.for` of two."""
+"""The edits that make one `affine.for` of two, and that have a loop carry more."""
 
 from __future__ import annotations
 
@@ -29,14 +29,19 @@ class Carried(NamedTuple):
 
 def merge_loops(source: Source, first: Operation, second: Operation, carried: Carried) -> Iterator[Edit]:
     """Append the body and the iter_args of `second` to `first`."""
-    text, ends = source.text, terminators(first)
+    ends = terminators(first)
     closing = f"affine.yield {', '.join(carried.yielded)} : {', '.join(carried.types)}"
     yield from _move_body(source, first, second, closing if carried.types and not ends else "")
     if carried.types:
-        yield _extend_results(text, first, carried.results)
-        yield from _extend_generic_header(source, first, carried) if first.form == "generic" else ()
-        yield from _extend_custom_header(text, first, carried) if first.form != "generic" else ()
-        yield from (edit for end in ends for edit in _extend_yield(text, end, carried))
+        yield from carry_more(source, first, carried)
+
+
+def carry_more(source: Source, loop: Operation, carried: Carried) -> Iterator[Edit]:
+    text = source.text
+    yield _extend_results(text, loop, carried.results)
+    yield from _extend_generic_header(source, loop, carried) if loop.form == "generic" else ()
+    yield from _extend_custom_header(text, loop, carried) if loop.form != "generic" else ()
+    yield from (edit for end in terminators(loop) for edit in _extend_yield(text, end, carried))
 
 
 def _body_end(loop: Operation) -> int:
@@ -108,7 +113,7 @@ def _extend_results(text: str, loop: Operation, definitions: list[str]) -> Edit:
 def _extend_custom_header(text: str, loop: Operation, carried: Carried) -> list[Edit]:
     header = [token for token in _from_name(text, loop) if token.start < loop.regions[0].start]
     assignments = [f"{argument} = {init}" for argument, init in zip(carried.arguments, carried.inits, strict=True)]
-    rest = after(header, "iter_args")
+    rest = after(header, "iter_args", "shared_outs")
     if loop.results:
         return [_append(rest[0], assignments), *_append_types(after(header, "->")[0], carried.types)]
     # An empty `iter_args() -> ()` is replaced.
@@ -118,11 +123,11 @@ def _extend_custom_header(text: str, loop: Operation, carried: Carried) -> list[
 
 
 def _extend_generic_header(source: Source, loop: Operation, carried: Carried) -> list[Edit]:
-    tokens, (lower, upper, inits) = _from_name(source.text, loop), map(len, attributes.segments(loop))
+    tokens, sizes = _from_name(source.text, loop), attributes.segment_sizes(loop)
     typed = (f"{name}: {type}" for name, type in zip(carried.arguments, carried.types, strict=True))
     return [
         _append(tokens[1], carried.inits),
-        layout.segment_sizes(source.text, loop, [lower, upper, inits + len(carried.inits)]),
+        *(layout.segment_sizes(source.text, loop, [*sizes[:-1], inits + len(carried.inits)]) for inits in sizes[-1:]),
         _append(label_tokens(source, loop.regions[0].blocks[0])[1], typed),
         _append(after(tokens, ":")[0], carried.types),
         *_append_types(after(tokens, "->")[0], carried.types),

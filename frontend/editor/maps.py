@@ -13,8 +13,8 @@ from whycopy.frontend.ir import Operation
 from whycopy.frontend.program import Program
 from whycopy.frontend.syntax import Item
 
-Indices = Sequence[int | None]
-"""The loop that indexes each dimension, or None for the index 0."""
+Indices = Sequence[int | str | None]
+"""The loop that indexes each dimension, an expression of the loops, or None for the index 0."""
 
 _KEYS = ("indexing_maps", '"indexing_maps"')
 
@@ -33,14 +33,14 @@ def can_restate_maps(program: Program, op: Operation) -> bool:
 
 
 def _printed(indices: Indices, loops: int) -> str:
-    results = ", ".join("0" if loop is None else f"d{loop}" for loop in indices)
+    results = ", ".join(f"d{loop}" if isinstance(loop, int) else loop or "0" for loop in indices)
     return f"affine_map<({', '.join(f'd{loop}' for loop in range(loops))}) -> ({results})>"
 
 
 def restate_maps(text: str, op: Operation, maps: Sequence[Indices | None]) -> Iterator[Edit]:
     """`maps` has an entry for each operand: None where the stated map stays."""
     stated, listed = attributes.stated_maps(op), _stated_list(text, op)
-    named = [loop + 1 for indices in maps for loop in indices or () if loop is not None]
+    named = [loop + 1 for indices in maps for loop in indices or () if isinstance(loop, int)]
     loops = max([*named, *(each.dimensions for each in affine_maps(stated) if each)], default=0)
     new = {position: _printed(indices, loops) for position, indices in enumerate(maps) if indices is not None}
     if listed is None:

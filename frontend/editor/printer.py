@@ -34,6 +34,11 @@ class NewOperation:
     attributes: dict[str, str] = field(default_factory=dict)
 
     @property
+    def has_result(self) -> bool:
+        """Without one, `result` only gives the type of the destination."""
+        return self.name != "tensor.parallel_insert_slice"
+
+    @property
     def all_operands(self) -> list[Operand]:
         return [*self.operands, *(entry for each in self.lists for entry in each if not isinstance(entry, int))]
 
@@ -42,6 +47,7 @@ _BOX = ("static_offsets", "static_sizes", "static_strides")
 _LIST_NAMES = {
     "tensor.extract_slice": _BOX,
     "tensor.insert_slice": _BOX,
+    "tensor.parallel_insert_slice": _BOX,
     "tensor.expand_shape": ("static_output_shape",),
 }
 
@@ -49,7 +55,9 @@ _LIST_NAMES = {
 _CUSTOM_FORMS = {
     "arith.addi": "{all} : {type}",
     "arith.constant": "{value}",
+    "arith.divui": "{all} : {type}",
     "arith.muli": "{all} : {type}",
+    "arith.remui": "{all} : {type}",
     "bufferization.materialize_in_destination": "{0} in {1} : ({t0}, {t1}) -> {type}",
     "bufferization.to_tensor": "{0} restrict writable : {t0} to {type}",
     "linalg.fill": "ins({0} : {t0}) outs({1} : {t1}) -> {type}",
@@ -58,6 +66,7 @@ _CUSTOM_FORMS = {
     "tensor.expand_shape": "{0} {reassociation} output_shape {lists} : {t0} into {type}",
     "tensor.extract_slice": "{0}{lists} : {t0} to {type}",
     "tensor.insert_slice": "{0} into {1}{lists} : {t0} into {type}",
+    "tensor.parallel_insert_slice": "{0} into {1}{lists} : {t0} into {type}",
 }
 
 
@@ -81,7 +90,7 @@ class Printer:
 
     def operation(self, op: NewOperation) -> str:
         text = self._generic(op) if self._near.form == "generic" else self._custom(op)
-        return f"{self._name_of(op.result)} = {text}"
+        return f"{self._name_of(op.result)} = {text}" if op.has_result else text
 
     def _custom(self, op: NewOperation) -> str:
         names, type = [self._name_of(each) for each in op.operands], self.type(op.result.type)
@@ -107,7 +116,7 @@ class Printer:
                 f'({{ ^bb0({value}: {element}, {old}: {element}): "linalg.yield"({value}) : ({element}) -> () }})'
             )
         types = ", ".join(self.type(each.type) for each in op.all_operands)
-        return f"{' '.join(parts)} : ({types}) -> {self.type(op.result.type)}"
+        return f"{' '.join(parts)} : ({types}) -> {self.type(op.result.type) if op.has_result else '()'}"
 
 
 def _copies(op: NewOperation) -> bool:

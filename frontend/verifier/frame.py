@@ -23,6 +23,8 @@ class Intent(NamedTuple):
     dropped: Container[Value | Use]
     merged: Mapping[Operation, Operation]
     changed_attributes: Container[tuple[Operation, str]]
+    carrying: Container[Operation] = ()
+    """The loops that get one more result, block argument and init, and whose yields get one more operand."""
 
 
 def _operations(chunks: Sequence[Chunk], left_out: Container[Operation] = ()) -> Iterator[Operation]:
@@ -50,7 +52,7 @@ def departures(
     values: dict[Value, Value] = {}
     for new, old in pairs.items():
         defined, expected = (
-            _defined(new),
+            _defined(new, but_last=old in intent.carrying),
             [value for value in _expected_values(old, intent) if value not in intent.dropped],
         )
         if [value.type for value in defined] != [value.type for value in expected] and new.form != "guessed":
@@ -60,7 +62,8 @@ def departures(
         wanted = [
             intent.operands.get(use, use.value) for use in _expected_operands(old, intent) if use not in intent.dropped
         ]
-        if [values.get(use.value) for use in new.operands] != wanted:
+        has_more = old in intent.carrying or (old.name == "scf.yield" and old.parent in intent.carrying)
+        if [values.get(use.value) for use in new.operands[: -1 if has_more else None]] != wanted:
             yield new, "its operands are not those that were meant"
         # The sizes of the segments follow the operands, and the verifier checks them against those.
         names = {*new.attributes, *old.attributes} - {"operandSegmentSizes"}
@@ -84,8 +87,9 @@ def _yields_nothing(op: Operation, intent: Intent, absorbed: Container[Operation
     return op.parent in absorbed or all(use in intent.dropped for use in op.operands)
 
 
-def _defined(op: Operation) -> list[Value]:
-    return [*op.results, *(argument for block in _blocks(op) for argument in block.arguments)]
+def _defined(op: Operation, *, but_last: bool = False) -> list[Value]:
+    lists = (op.results, *(block.arguments for block in _blocks(op)))
+    return [value for values in lists for value in values[: -1 if but_last else None]]
 
 
 def _expected_values(op: Operation, intent: Intent) -> list[Value]:

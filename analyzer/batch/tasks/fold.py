@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from whycopy import folds
 from whycopy.analysis.joint_folding import can_join, fold_jointly
@@ -26,6 +26,7 @@ class Folded:
     before: list[Footprint]
     after: list[Footprint]
     failure: Failure | None = None
+    leftovers: list[Finding] = field(default_factory=list)
 
     def of(self, source: Source) -> FoldResult:
         fields = {name: value for name, value in vars(self).items() if name not in ("text", "failure")}
@@ -55,10 +56,12 @@ class Fold(Task[Folded]):
         try:
             if len(joint) > 1:
                 results |= {done.source: self._folded(done) for done in fold_jointly(joint, *how)}
-            return [results.get(source) or self._folded(fold_guarded(source, *how)) for source in sources]
+            alone = (source for source in sources if source not in results)
+            results |= {each: self._folded(fold_guarded(each, *how, explain=self.with_refusals)) for each in alone}
+            return [results[source] for source in sources]
         except FoldError as error:
             raise InputError(sources[0], 0, f"{error.cause}. The file is left as it was") from error
 
     def _folded(self, done: FoldResult) -> Folded:
         text, refused = done.text if done.changed else None, done.refused if self.with_refusals else []
-        return Folded(text, done.applied, refused, done.remarks, done.before, done.after)
+        return Folded(text, done.applied, refused, done.remarks, done.before, done.after, None, done.leftovers)
