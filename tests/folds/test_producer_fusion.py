@@ -112,7 +112,7 @@ REFUSED = [
     (nest(square() + peek("%p"), "%c", INTO_SLOT, also="%p"), {"many-users"}),
     (nest(SNAPSHOT + "memref.store %k, %m[%c0] : memref<8xi32>", "%b", INTO_SLOT), {"buffer-may-change"}),
     (nest(accumulate(more="vector.print %in : i32"), "%b", INTO_SLOT), {"producer-has-effects"}),
-    (nest(accumulate(maps=IDENTITY.replace("-> (d)", "-> (7 - d)", 1)), "%b", INTO_SLOT), {"not-tileable"}),
+    (nest(accumulate(maps=IDENTITY.replace("-> (d)", "-> (d floordiv 2)", 1)), "%b", INTO_SLOT), {"not-tileable"}),
     (nest(square() + UNKNOWN, "%b", INTO_SLOT), {"crosses-unknown-op"}),
     (
         nest(square(), "%b", f'"x.y"() ({{ {cut("%tile", "%p")} }}) : () -> ()\n{cut("%done", "%a")}'),

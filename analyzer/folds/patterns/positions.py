@@ -6,8 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from whycopy.datalog.tables import Tables
+from whycopy.facts.twins import POSITIONAL, Twins
 from whycopy.folds.plans.plan import Plan
-from whycopy.folds.plans.steps import ClaimEqual, Drop, Erase, Replace
+from whycopy.folds.plans.steps import ClaimAlike, ClaimEqual, Drop, Erase, Replace
 from whycopy.frontend.editor.names import scope_of
 from whycopy.frontend.forwarding import forwarded
 from whycopy.frontend.ir import Operation, Region, Use, Value
@@ -15,14 +16,13 @@ from whycopy.frontend.program import Program
 
 RELATIONS = ["needless_position", "stand_in", "always_equals", "supplies"]
 WORDING = {"never-needed": "no effect and no returned value depends on this"}
-_POSITIONAL = ("scf.for", "affine.for", "scf.while", "scf.if", "scf.index_switch")
 
 
 def may_be_needless(program: Program, *names: str) -> bool:
     """A quick look: some position passes on what was not computed for it, or a chain of first uses just ends."""
-    if any(op.results and forwarded(op) is None for op in program.named(*names)):
+    if any(op.results and forwarded(op) is None for op in program.named(*names)) or program.derived(Twins).first:
         return True
-    pairs = [(op, *pair) for op in program.named(*_POSITIONAL) for pair in forwarded(op) or ()]
+    pairs = [(op, *pair) for op in program.named(*POSITIONAL) for pair in forwarded(op) or ()]
     targets = {use: value for _, use, value in pairs}
     yielded = [(op, use, value) for op, use, value in pairs if op.name in names and use.op is not op]
     made = {(use.op, use.value) for _, use, _ in yielded}
@@ -38,7 +38,7 @@ def may_be_needless(program: Program, *names: str) -> bool:
         if value not in seen:
             seen.add(value)
             user = _receiver(value.uses[0])
-            if not user.results and user.name in _POSITIONAL:
+            if not user.results and user.name in POSITIONAL:
                 return True
             waiting += [targets[value.uses[0]]] if value.uses[0] in targets else user.results[:1]
     return False
@@ -107,8 +107,10 @@ def plans(name: str, program: Program, sites: Sequence[int], tables: Tables) -> 
         for site in values:
             members = positions.together(site)
             is_twin = other.owner is site.owner
-            for value, kept in zip(
-                members, positions.together(other) if is_twin else [other] * len(members), strict=True
-            ):
-                plan.steps += [ClaimEqual(value, kept), Replace(value, kept), *positions.drop(value)]
+            kept = positions.together(other) if is_twin else [other] * len(members)
+            pairs = list(zip(members, kept, strict=True))
+            claims = program.derived(Twins).lemmas(pairs) if is_twin else ((*pair, True) for pair in pairs)
+            plan.steps += [(ClaimEqual if is_position else ClaimAlike)(a, b) for a, b, is_position in claims]
+            for value, stand_in in pairs:
+                plan.steps += [Replace(value, stand_in), *positions.drop(value)]
         yield plan

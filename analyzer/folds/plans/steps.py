@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from whycopy.facts.twins import computation
 from whycopy.folds.plans.plan import Fact, Ids, Made, Planned, Position, Step, only, outer_operands, with_results
 from whycopy.frontend.editor.changes import Changes
 from whycopy.frontend.ir import Operation, Use, Value
@@ -85,6 +86,14 @@ class ClaimEqual(Step):
 
     def apply(self, changes: Changes, made: Made) -> None:
         pass
+
+
+class ClaimAlike(ClaimEqual):
+    """The same for the results of two operations on scalars, which do the same to equal operands."""
+
+    def facts(self, program: Program, at: Position) -> Iterable[Fact]:
+        one, other = (op and computation(op) for op in (self.value.producer, self.other.producer))
+        return [("claimed_alike", (at.plan, self.value.id, self.other.id))] * (one is not None and one == other)
 
 
 @dataclass(eq=False)
