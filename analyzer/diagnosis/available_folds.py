@@ -33,7 +33,8 @@ def with_folds(found: list[tuple[int, Finding]], tables: Tables, places: Places)
     ]
     causes = {(row.fold, row.site): row.cause for row in tables.common_cause}
     alike = defaultdict(list)
-    for row in tables.legal:
+    mended = {row.site for row in tables.legal if not all_folds()[row.fold].is_last_resort}
+    for row in (row for row in tables.legal if row.site not in mended or not all_folds()[row.fold].is_last_resort):
         alike[row.fold, causes.get((row.fold, row.site), row.site)].append(row.site)
     return cured + [
         (first, available_finding(all_folds()[name], first, places, len(others)))

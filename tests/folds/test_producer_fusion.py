@@ -107,7 +107,6 @@ REFUSED = [
     (nest(fill(), "%p", CARRIED, inserted=peek("%next")), {"seen-outside-tile"}),
     (nest(fill(), "%p", CARRIED).replace("yield %next", "yield %t"), {"not-written-back", "not-covered", "other-tile"}),
     (nest(accumulate(), "%c", INTO_SLOT), {"adds-allocation"}),
-    (nest(square(), "%c", ONTO_SLOT, also="%p"), {"many-users"}),
     (nest(square() + SPOIL, "%b", INTO_SLOT, also="%s"), {"input-overwritten"}),
     (nest(square() + peek("%p"), "%c", INTO_SLOT, also="%p"), {"many-users"}),
     (nest(SNAPSHOT + "memref.store %k, %m[%c0] : memref<8xi32>", "%b", INTO_SLOT), {"buffer-may-change"}),
