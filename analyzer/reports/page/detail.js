@@ -38,7 +38,7 @@ function showFinding(finding) {
       go(next.id);
       byId("detail").focus({ preventScroll: true });
     };
-    return next && button({ class: `pin ${next.severity}`, title: next.message, "aria-label": `${next.code} on line ${line}`, click }, "●");
+    return next && button({ class: `pin ${SEVERITIES.find((severity) => here.some((each) => each.severity === severity))}`, title: next.message, "aria-label": `${next.code} on line ${line}`, click }, "●");
   }
   function goTo(line) {
     if (!view.querySelector(`[data-line="${line}"]`)) {

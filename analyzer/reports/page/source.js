@@ -1,6 +1,6 @@
 // A file's text around some marks. What lies between them is folded away until it is asked for.
 
-const SHORT_FILE = 20;
+const SHORT_FILE = 10;
 const STEP = 200;
 // With more marked lines than this, the unmarked neighbours would push the last of them out of view.
 const MOST_WITH_CONTEXT = 2;
