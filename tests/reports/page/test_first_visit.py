@@ -77,7 +77,7 @@ def test_filters_hold_together_and_the_tiles_and_the_chart_follow(open_report):
 def test_back_returns_to_the_earlier_finding(open_report):
     page = open_report(GALLERY)
     for place in ("heads.mlir:8", "tables.mlir:3"):
-        page.locator("#rows tr", has_text=place).click()
+        page.locator("#rows tr", has_text=place).first.click()
     page.evaluate("history.back()")
     expect(page.locator("#story")).to_contain_text("heads.mlir:8")
     expect(page.locator(CHOSEN)).to_contain_text("heads.mlir:8")

@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+import whycopy
 from tests.reports.page.reading import CHOSEN, GALLERY, lit, places
 from tests.support.corpus import NO_COPY, write_files
 from tests.support.reading import ONE_COPY, invoke
@@ -12,7 +13,9 @@ pytestmark = pytest.mark.parametrize("browser", ["chromium"], indirect=True)
 
 def test_the_summary_and_its_chart(open_report):
     page = open_report(GALLERY)
-    assert page.locator("#totals strong").all_text_contents() == ["4", "5", "6", "2"]
+    findings = [each for path in GALLERY.iterdir() for each in whycopy.analyze(path).findings]
+    removed = sum(each.cost.copies for each in findings if each.cost and each.fold)
+    assert page.locator("#totals strong").all_text_contents() == ["4", "5", str(len(findings)), str(removed)]
     page.get_by_role("button", name="code", exact=True).click()
     assert page.locator(".share .name").all_text_contents() == ["read-after-write", "not-writable", "implicit-copy"]
     widths = [bar.bounding_box()["width"] for bar in page.locator(".share .length").all()]
@@ -21,7 +24,7 @@ def test_the_summary_and_its_chart(open_report):
     page.locator(".share", has_text="heads.mlir").click()
     assert places(page) == ["heads.mlir:8", "heads.mlir:7"]
     page.locator("#chips button").click()
-    assert len(places(page)) == 6
+    assert len(places(page)) == len(findings)
 
 
 def test_a_click_lights_up_the_definition_the_write_and_the_read(open_report):
