@@ -90,3 +90,10 @@ def test_folding_a_log_keeps_all_that_is_not_ir():
     result = whycopy.fold(f"{text}// -----// IR Dump After Canon{after}", only=["loop-destination"])
     assert result.changed
     assert result.text.startswith(before) and result.text.endswith(after)
+
+
+def test_fold_rewrites_only_the_chosen_dump():
+    first, second = (f"// -----// IR Dump After {name} //----- //\nsome logging\n" for name in "AB")
+    result = invoke("fold", "-", "--dump", "2", "--only", "read-first", input=first + ONE_COPY + second + ONE_COPY)
+    assert result.stdout == first + ONE_COPY + second + whycopy.fold(ONE_COPY, only="read-first").text
+    assert not result.stdout.endswith(ONE_COPY)
