@@ -33,7 +33,7 @@ __all__ = ["FoldError", "FoldResult", "fold_source"]
 
 # Each round lowers a measure, so this many can only mean a fault.
 _MOST_ROUNDS = 10_000
-_VERDICTS = ["legal", "refused", "proof", "allowed_plan", "moves_access", "lends_memory", "must_stay"]
+_VERDICTS = ["legal", "refused", "proof", "allowed_plan", "moves_access", "extends_borrow", "must_stay"]
 
 
 @dataclass(kw_only=True)
@@ -176,9 +176,9 @@ def _allowed_plans(draft: Draft, plans: Sequence[Plan], tables: Tables) -> list[
     legal = {row.site for row in tables.legal}
     for moved in tables.moves_access:
         plans[moved.plan].claims.append((moved.first, moved.last))
-    for lender in tables.lends_memory:
-        op = holder(draft.program.entity(plans[lender.plan].sites[0]))
+    for borrower in tables.extends_borrow:
+        op = holder(draft.program.entity(plans[borrower.plan].sites[0]))
         assert op is not None
-        plans[lender.plan].claims.append((scope_of(op).id, scope_of(op).last))
+        plans[borrower.plan].claims.append((scope_of(op).id, scope_of(op).last))
     numbers = sorted({row.plan for row in tables.allowed_plan})
     return [plans[number] for number in numbers if legal.issuperset(plans[number].sites)]
