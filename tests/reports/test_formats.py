@@ -32,7 +32,7 @@ def test_the_summary_has_the_costliest_first():
     kibibytes = {by: [(each["name"], each["copied_bytes"] // 1024) for each in summary[by]] for by in summary}
     assert kibibytes["by_cause"] == [("read-after-write", 192), ("not-writable", 16), ("implicit-copy", 8)]
     assert kibibytes["by_op"] == [("tensor.insert", 144), ("linalg.matmul", 64), ("tensor.insert_slice", 8)]
-    assert kibibytes["by_fold"] == [("repeat-producer", 64), ("reuse-destination", 8)]
+    assert kibibytes["by_fold"] == [("repeat-producer", 64), ("fill-constant", 16), ("reuse-destination", 8)]
     assert [size for _, size in kibibytes["by_file"]] == [128, 64, 24]
     text = invoke("analyze", "--format", "summary", FIXTURES / "gallery").stdout
     assert text.splitlines()[2].split() == ["192", "KiB", "2", "2", "read-after-write"]
