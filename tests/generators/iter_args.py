@@ -2,8 +2,9 @@
 
 from tests.generators import endless
 from tests.generators.carrying import LOOPS, program_around
+from tests.generators.twins import twins
 
 
 @endless
 def programs(random):
-    return program_around(random, LOOPS)
+    return twins(random) if random.random() < 0.2 else program_around(random, LOOPS)
