@@ -100,7 +100,7 @@ class Draft:
 
     @cached_property
     def costs(self) -> Tables:
-        return self.decisions.solve([*footprint.RELATIONS, "pass_fails", "misplaced_result"])
+        return self.decisions.solve([*footprint.RELATIONS, "pass_fails", "misplaced_result", "loses_elements"])
 
     @cached_property
     def footprints(self) -> dict[Operation, Footprint]:

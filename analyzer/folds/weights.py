@@ -22,7 +22,7 @@ NO_CHEAPER = "result-is-no-cheaper"
 
 # The first tier that differs decides, and within it nothing may rise. Copies are counted as well as measured, because
 # a dynamic size counts as no bytes.
-_ERRORS = ("failures", "miscompiles", "rejected_yields")
+_ERRORS = ("failures", "miscompiles", "rejected_yields", "lossy_writes")
 _COSTS = {Aim.COPIES: ("copies", "copied_bytes"), Aim.PEAK: ("peak_bytes",), Aim.ALLOCATIONS: ("allocations",)}
 
 
@@ -35,6 +35,8 @@ class Weight(NamedTuple):
     allocations: int = 0
     rejected_yields: int = 0
     """Apart from the other failures, so that no fold trades one of these for one of those."""
+    lossy_writes: int = 0
+    """Partial writes that a compiler takes for whole ones, and that are therefore right only in place."""
 
     def objection_to(self, new: Weight, aim: Aim = Aim.COPIES) -> str:
         """Why `new` is no improvement; empty if it is one."""
@@ -70,6 +72,8 @@ class Functions:
         for subject, code in draft.costs.pass_fails:
             is_yield = code == "yield-not-equivalent"
             parts[self.around(subject)].append(Weight(rejected_yields=1) if is_yield else Weight(failures=1))
+        for lossy in draft.costs.loses_elements:
+            parts[self.around(lossy.use)].append(Weight(lossy_writes=1))
         for write in draft.miscompiles:
             parts[self.around(write)].append(Weight(miscompiles=1))
         # The caller copies a result that is not in the argument which it donated.

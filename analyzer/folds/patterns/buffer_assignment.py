@@ -98,10 +98,11 @@ def plans(program: Program, tables: Tables) -> Iterator[Plan]:
         yield from _plan(ranges, spares_allocations) if any(each.use for each in ranges) else ()
 
 
-def peak_positions(program: Program, tables: Tables) -> dict[Block, list[int]]:
-    """Where each block would hold the most bytes, once its buffers are assigned."""
-    blocks = _ranges(program, tables).items()
-    return {block: _floor(ranges, _elementwise_donors(ranges)).peak_positions() for block, ranges in blocks}
+def peaks(program: Program, tables: Tables) -> Iterator[tuple[Block, int, list[int]]]:
+    """The most bytes that each block would hold once its buffers are assigned, and the positions at which it would."""
+    for block, ranges in _ranges(program, tables).items():
+        floor = _floor(ranges, _elementwise_donors(ranges))
+        yield block, floor.peak, floor.peak_positions()
 
 
 def _ranges(program: Program, tables: Tables) -> dict[Block, list[_Range]]:

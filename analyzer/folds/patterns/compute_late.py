@@ -17,6 +17,8 @@ from whycopy.frontend.program import Program
 
 # How many operations may move with one tensor.
 _MOST_MOVED = 24
+# A move that saves less of the peak than this is not worth its place in a diff.
+_LEAST_SHARE = 0.01
 _COST_NOTHING = ("arith.constant", "tensor.empty", "bufferization.alloc_tensor")
 
 
@@ -55,7 +57,7 @@ def _users(op: Operation) -> set[Operation]:
     return {next((outer for outer in each if outer.block is op.block), each[0]) for each in around}
 
 
-def _plan(program: Program, block: Block, peaks: Sequence[int]) -> Plan | None:
+def _plan(program: Program, block: Block, peaks: Sequence[int], least: float) -> Plan | None:
     delays, relieved, moving = list[_Delay](), set[int](), set[Operation]()
     for op in reversed(block.operations):
         if len(op.results) != 1 or op.results[0].type.kind != "tensor" or op.name in _COST_NOTHING or op in moving:
@@ -64,7 +66,7 @@ def _plan(program: Program, block: Block, peaks: Sequence[int]) -> Plan | None:
         passed = peaks[bisect_left(peaks, op.last) : bisect_left(peaks, first.id)]
         if passed and first.block is block and not users & moving:
             delay = _delay(program, op.results[0], passed[0], first)
-            if delay and moving.isdisjoint(delay.ops):
+            if delay and delay.saved_bytes >= least and moving.isdisjoint(delay.ops):
                 delays.append(delay)
                 moving.update(delay.ops)
                 relieved.update(passed)
@@ -81,8 +83,8 @@ def _plan(program: Program, block: Block, peaks: Sequence[int]) -> Plan | None:
 
 
 def _plans(program: Program, sites: Sequence[int], tables: Tables) -> Iterator[Plan]:
-    for block, peaks in buffer_assignment.peak_positions(program, tables).items():
-        if plan := _plan(program, block, peaks):
+    for block, most, positions in buffer_assignment.peaks(program, tables):
+        if plan := _plan(program, block, positions, most * _LEAST_SHARE):
             yield plan
 
 
