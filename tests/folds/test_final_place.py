@@ -46,6 +46,14 @@ FOLDED = {
         ),
         0,
     ),
+    "reader-of-a-view": (
+        program(
+            *("T6", P, "%view = tensor.expand_shape %p [[0, 1]] output_shape [1, 3] : T3 into tensor<1x3xi32>", pad()),
+            *("%c0 = arith.constant 0 : index", "%v = tensor.extract %view[%c0, %n] : tensor<1x3xi32>"),
+            "vector.print %v : i32",
+        ),
+        0,
+    ),
     "growing-chain": (
         program(
             *("T9", P, Q, PAIR, "%v = tensor.extract %pq[%n] : T6", "%es = tensor.empty() : T3"),

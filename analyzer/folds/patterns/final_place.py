@@ -158,7 +158,7 @@ def _assemble(frame: Frame, routes: dict[Use, _Route], events: Sequence[_Event])
             ready[part] = len(versions) - 1
         elif reader is None:
             _write_into(plan, plan.add(Place(before, frame, versions[-1], part)), routes[part])
-        elif reader.value is not part.value or ready.get(part) != len(versions) - 1:
+        elif reader.value is not part.value or ready.get(part) != len(versions) - 1 or _is_view(reader.op):
             key, concat = (reader.value, len(versions)), reader.value.producer
             if key not in slices and concat and reader.value is not part.value:
                 slices[key] = plan.add(Span(before, frame, versions[-1], part, concat))
@@ -170,6 +170,11 @@ def _assemble(frame: Frame, routes: dict[Use, _Route], events: Sequence[_Event])
         ready[part] = frame.nested[part] = max(ready[inner] for inner in part.value.producer.operands)
     plan.add(Replace(frame.like, versions[-1]))
     return plan
+
+
+def _is_view(op: Operation) -> bool:
+    """One-Shot sees that an insertion leaves its own source as it is, but not that it leaves a view of that so."""
+    return op.name in ("tensor.cast", "tensor.collapse_shape", "tensor.expand_shape", "tensor.extract_slice")
 
 
 def _write_into(plan: Plan, place: Planned, route: _Route) -> None:
