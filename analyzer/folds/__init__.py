@@ -7,7 +7,8 @@ from importlib import import_module
 from whycopy.folds.base import Fold
 
 _ORDER = (
-    *("missing-copy", "update-in-place", "loop-destination", "iter-args", "dead-results", "sibling-fusion"),
+    *("missing-copy", "align-while", "update-in-place", "loop-destination"),
+    *("iter-args", "dead-results", "sibling-fusion"),
     *("producer-fusion", "read-through", "fill-constant", "branch-destination", "donation", "tile-scratch"),
     *("read-first", "repeat-producer", "final-place", "compute-late", "reuse-destination", "loop-copy"),
 )

@@ -94,7 +94,9 @@ def _intent(changes: Changes) -> Intent:
     operands = {use: value if isinstance(value := changes.operand_of(use), Value) else None for use in uses}
     dropped = {entry for entries in changes.dropped.values() for entry in entries}
     restated = {*changes.removed_attributes, *((op, "indexing_maps") for op in changes.reindexed)}
-    return Intent(operands, changes.moved, changes.erased, dropped, changes.merged, restated, changes.carrying)
+    return Intent(
+        operands, changes.moved, changes.erased, dropped, changes.merged, restated, changes.carrying, changes.realigned
+    )
 
 
 def _faults(

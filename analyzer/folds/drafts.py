@@ -100,7 +100,8 @@ class Draft:
 
     @cached_property
     def costs(self) -> Tables:
-        return self.decisions.solve([*footprint.RELATIONS, "pass_fails", "misplaced_result", "loses_elements"])
+        faults = ("pass_fails", "misplaced_result", "loses_elements", "unpaired_yield")
+        return self.decisions.solve([*footprint.RELATIONS, *faults])
 
     @cached_property
     def footprints(self) -> dict[Operation, Footprint]:

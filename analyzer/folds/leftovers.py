@@ -72,7 +72,7 @@ def _account(draft: Draft, use: Use, why: str) -> _Account:
     if why == "layout":
         return _Account([], f"`{use.op.name}` cannot take the layout that the buffer of `{use.name}` has")
     if why == "yield":
-        return _Account(["loop-destination", "loop-copy"], "the loop has no iter_arg in this position")
+        return _Account(["loop-destination", "loop-copy", "align-while"], "no iter_arg stands in this position")
     return _Account(["donation"], "no write gives the result") if why == "donation" else _in_place(use)
 
 
@@ -93,7 +93,9 @@ class _Leftovers:
         if why == "yield":
             position = use.index + (use.op.parent is not None and use.op.parent.name == "scf.for")
             name = use.op.block.arguments[position - (use.op.name == "scf.condition") :][:1]
-            found = [each for each in found if name and f"`{name[0].name}`" in each.message]
+            found = [
+                each for each in found if each.fold == "align-while" or (name and f"`{name[0].name}`" in each.message)
+            ]
         elif why == "donation":
             found = [each for each in found if f"`{use.name}`" in each.message]
         return next(iter(found), None)

@@ -69,9 +69,12 @@ class Functions:
         for op, found in draft.footprints.items():
             costs = Weight(0, 0, found.copies, found.copied_bytes, found.peak_bytes, found.allocations)
             parts[self.around(op.id)].append(costs)
+        # A yield that is out of step has to be given a position first, and then a buffer.
+        unpaired = {row.yield_ for row in draft.costs.unpaired_yield}
         for subject, code in draft.costs.pass_fails:
             is_yield = code == "yield-not-equivalent"
-            parts[self.around(subject)].append(Weight(rejected_yields=1) if is_yield else Weight(failures=1))
+            weight = Weight(rejected_yields=1 + (subject in unpaired)) if is_yield else Weight(failures=1)
+            parts[self.around(subject)].append(weight)
         for lossy in draft.costs.loses_elements:
             parts[self.around(lossy.use)].append(Weight(lossy_writes=1))
         for write in draft.miscompiles:

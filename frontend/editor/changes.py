@@ -64,6 +64,8 @@ class Changes:
         self.removed_attributes: list[tuple[Operation, str]] = []
         self.reindexed: dict[Operation, list[Sequence[int | None] | None]] = {}
         """The new indexing map of each operand, or None where it stays. Such an operand may get another type."""
+        self.realigned: dict[Operation, Sequence[Value]] = {}
+        """What the test of each `scf.while` is to pass on: its results, and arguments of the test besides."""
         self.carrying: dict[Operation, Carrying] = {}
         self._suppliers: dict[Value, list[Use]] = defaultdict(list)
         self._builders: dict[Operation, Builder] = {}

@@ -11,7 +11,7 @@ from whycopy.frontend.editor.loops import Carried, carry_more, merge_loops
 from whycopy.frontend.editor.maps import restate_maps
 from whycopy.frontend.editor.names import group_definition, result_groups, stem
 from whycopy.frontend.editor.naming import Naming, heirs
-from whycopy.frontend.editor.positions import drop_positions
+from whycopy.frontend.editor.positions import drop_positions, realign
 from whycopy.frontend.editor.printer import NewOperation, Operand, Printer
 from whycopy.frontend.editor.spans import Edit, Extent, Patch
 from whycopy.frontend.forwarding import terminators
@@ -45,6 +45,9 @@ class _Editor:
         for op, maps in changes.reindexed.items():
             yield from restate_maps(text, op, maps)
             yield from self._retyped(op, changes.operands, op)
+        for loop, order in changes.realigned.items():
+            unused = {value: naming.fresh("unused", loop) for value in order if value.producer is None}
+            yield from realign(self._source, loop, order, unused, self._printer(loop).type)
         for loop, added in changes.carrying.items():
             result, argument, init = (naming.name(each, loop) for each in (added.result, added.argument, added.init))
             yielded = [naming.name(added.yielded, loop)] if added.yielded else []

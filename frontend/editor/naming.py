@@ -35,6 +35,9 @@ class Naming:
             self._rename(self.clashing_inside(op, anchor), op)
         for first, second in changes.merged.items():
             self._make_room_for_merge(first, second)
+        for loop, order in changes.realigned.items():
+            members = zip(order, group_members(stem(loop.results[0]), len(order)), strict=True)
+            self.names.update((value, name) for value, name in members if value.producer and result_groups(loop))
         for op, gone in changes.dropped.items():
             for group in result_groups(op):
                 if 0 < len(kept := [result for result in group if result not in gone]) < len(group):

@@ -1,18 +1,19 @@
-"""The edits that take results and iter_args out of loops and conditionals, with the operands that supply them."""
+"""The edits that drop or reorder the results and iter_args of loops and conditionals, with what supplies them."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 
 from whycopy.frontend import attributes
 from whycopy.frontend.editor import layout
 from whycopy.frontend.editor.layout import after, list_entries, own_tokens, remove, remove_entries
-from whycopy.frontend.editor.names import group_definition, result_groups
-from whycopy.frontend.editor.spans import Edit
+from whycopy.frontend.editor.names import group_definition, result_groups, stem
+from whycopy.frontend.editor.spans import Edit, Extent
 from whycopy.frontend.forwarding import COUNTED_LOOPS, terminators
 from whycopy.frontend.ir import Block, Operation, Use, Value
 from whycopy.frontend.source import Source
 from whycopy.frontend.syntax import Item, parse_items
+from whycopy.frontend.types import Type
 
 Gone = Collection[Value | Use]
 
@@ -33,6 +34,31 @@ def drop_positions(source: Source, op: Operation, gone: Gone, stem_of: Callable[
     for end in terminators(op):
         if _positions(end.operands, gone):
             yield from _drop_from_terminator(text, op, end, gone)
+
+
+def realign(
+    source: Source, loop: Operation, order: Sequence[Value], unused: Mapping[Value, str], spelled: Callable[[Type], str]
+) -> Iterator[Edit]:
+    """`order` has the results of an `scf.while`, and arguments of its test, whose new receivers `unused` names."""
+    text, test = source.text, terminators(loop)[0]
+
+    def reordered(entries: Sequence[Extent], new: Callable[[Value], str]) -> Edit:
+        parts = (new(value) if value in unused else text[slice(*entries[value.index])] for value in order)
+        return remove(text, entries[0][0], entries[-1][1], ", ".join(parts))
+
+    def type_of(value: Value) -> str:
+        return spelled(value.type)
+
+    tokens, count = own_tokens(text, loop), len(loop.results)
+    if names := [token for token in tokens if token.start < loop.name_start][:-1]:
+        yield remove(text, names[0].start, names[-1].end, group_definition(stem(loop.results[0]), len(order)))
+    results = after([token for token in tokens if token.start > loop.name_start], ":")[2]
+    yield remove(text, results.start, results.end, f"({', '.join(map(type_of, order))})")
+    arguments = list_entries(label_tokens(source, loop.regions[1].blocks[0])[1].items)
+    yield reordered(arguments, lambda value: f"{unused[value]}: {type_of(value)}")
+    yield reordered([(use.start, use.end) for use in test.operands[1:]], lambda value: value.name)
+    types = after(own_tokens(text, test), ":")
+    yield reordered(list_entries(types[0].items if test.form == "generic" else types)[-count:], type_of)
 
 
 def label_tokens(source: Source, block: Block) -> list[Item]:

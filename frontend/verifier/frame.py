@@ -25,6 +25,8 @@ class Intent(NamedTuple):
     changed_attributes: Container[tuple[Operation, str]]
     carrying: Container[Operation] = ()
     """The loops that get one more result, block argument and init, and whose yields get one more operand."""
+    realigned: Mapping[Operation, Sequence[Value]] = {}
+    """For an `scf.while`, its results in their new order, among arguments of its test that are passed on too."""
 
 
 def _operations(chunks: Sequence[Chunk], left_out: Container[Operation] = ()) -> Iterator[Operation]:
@@ -52,7 +54,9 @@ def departures(
     values: dict[Value, Value] = {}
     for new, old in pairs.items():
         defined, expected = (
-            _defined(new, but_last=old in intent.carrying),
+            _realigned(new, intent.realigned[old])
+            if old in intent.realigned
+            else _defined(new, but_last=old in intent.carrying),
             [value for value in _expected_values(old, intent) if value not in intent.dropped],
         )
         if [value.type for value in defined] != [value.type for value in expected] and new.form != "guessed":
@@ -62,6 +66,9 @@ def departures(
         wanted = [
             intent.operands.get(use, use.value) for use in _expected_operands(old, intent) if use not in intent.dropped
         ]
+        if old.name == "scf.condition" and old.parent in intent.realigned:
+            order = intent.realigned[old.parent]
+            wanted[1:] = [wanted[1 + value.index] if value.producer else value for value in order]
         has_more = old in intent.carrying or (old.name == "scf.yield" and old.parent in intent.carrying)
         if [values.get(use.value) for use in new.operands[: -1 if has_more else None]] != wanted:
             yield new, "its operands are not those that were meant"
@@ -90,6 +97,15 @@ def _yields_nothing(op: Operation, intent: Intent, absorbed: Container[Operation
 def _defined(op: Operation, *, but_last: bool = False) -> list[Value]:
     lists = (op.results, *(block.arguments for block in _blocks(op)))
     return [value for values in lists for value in values[: -1 if but_last else None]]
+
+
+def _realigned(loop: Operation, order: Sequence[Value]) -> list[Value]:
+    """What the loop defines, less what is new, in the order of the original."""
+    places = [place for _, place in sorted((value.index, place) for place, value in enumerate(order) if value.producer)]
+    test, body = (block.arguments for block in _blocks(loop))
+    if not len(loop.results) == len(body) == len(order):
+        return []
+    return [*(loop.results[place] for place in places), *test, *(body[place] for place in places)]
 
 
 def _expected_values(op: Operation, intent: Intent) -> list[Value]:

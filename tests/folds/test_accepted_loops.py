@@ -51,6 +51,16 @@ RESHAPED = """%flat = tensor.expand_shape %b [[0, 1]] output_shape [4, 1] : $T i
 %w = tensor.collapse_shape %turned [[0, 1]] : tensor<1x4xi32> into $T"""
 ZEROS, UPDATE = "%zeros = arith.constant dense<0> : $T", "%w = tensor.insert %x into {}[%i] : $T\n"
 
+TEST_ONLY = f"""%r:2 = scf.while (%e = %u, %k = %c0, %p = %t) : ($T, index, $T) -> ($T, index) {{
+  %now = tensor.extract %e[%c0] : $T
+  %more = arith.cmpi sgt, %now, %x : i32
+  scf.condition(%more) %p, %k : $T, index
+}} do {{
+^bb0(%a: $T, %k: index):
+  {binary("%w", "add", "%a", "%a")}{binary("%z", "sub", "%a", "%w")}
+  scf.yield %z, %k, %w : $T, index, $T
+}}"""
+
 # Each with the copies and the allocations that it is left with.
 LOOPS = {
     "elementwise": (loop(SUM, "%w, %b"), 0, 0),
@@ -68,6 +78,7 @@ LOOPS = {
     ),
     "while": (repeat("", "%p, %q", SUM, "%w, %b"), 0, 0),
     "while's test": (repeat(binary("%v", "add", "%p", "%q"), "%v, %q", SUM, "%w, %b"), 0, 0),
+    "a state that only the test reads": (function(TEST_ONLY.replace("%r:2", "%r, %trips"), "%r, %u, %m"), 2, 2),
     "both arms": (loop(choice(binary("%y", "add", "%a", "%b"), "%y", product("%z", "%b"), "%z"), "%w, %b"), 0, 0),
     "one arm": (loop(choice(binary("%y", "add", "%a", "%b"), "%y", "", "%a"), "%w, %b"), 0, 0),
     "reset": (loop(choice("", "%zeros", binary("%y", "add", "%a", "%b"), "%y"), "%w, %b", ZEROS), 0, 0),
@@ -91,7 +102,7 @@ PROGRAMS = [program for program, _, _ in LOOPS.values()]
 @needs_llvm
 @pytest.mark.parametrize(("program", "copies", "allocations"), LOOPS.values(), ids=LOOPS)
 def test_the_loop_is_accepted_with_the_fewest_copies(program, copies, allocations):
-    found = outcome(program, PROGRAMS, ["loop-destination", "loop-copy"])
+    found = outcome(program, PROGRAMS, ["align-while", "loop-destination", "loop-copy"])
     assert (found.is_same, found.copies, found.allocations) == (True, copies, allocations)
 
 
@@ -99,6 +110,11 @@ def test_the_loop_is_accepted_with_the_fewest_copies(program, copies, allocation
 @pytest.mark.parametrize("fold", ["loop-destination", "loop-copy"])
 def test_generic_form_folds_alike(fold):
     assert_same_in_generic_form(fold, [LOOPS[name][0] for name in ("reset", "reshaped", "swap in a while")])
+
+
+@needs_llvm
+def test_a_while_is_aligned_alike_in_generic_form():
+    assert_same_in_generic_form("align-while", [function(TEST_ONLY, "%r#0, %u, %m")])
 
 
 def test_a_state_that_grows_is_refused():

@@ -193,10 +193,10 @@ def may_yield_other_buffer(decisions: Decisions) -> bool:
     """A quick look: some loop yields a tensor that is not plainly its iter_arg, updated in place."""
     for end in (end for loop in decisions.program.named("scf.for", "scf.while") for end in terminators(loop)):
         arguments = end.block.arguments[end.parent is not None and end.parent.name == "scf.for" :]
-        for use, argument in zip(end.operands[end.name == "scf.condition" :], arguments, strict=False):
+        for position, use in enumerate(end.operands[end.name == "scf.condition" :]):
             value = use.value
             while value.producer and (tied := tied_operand(value)) and tied.id not in decisions.replay.out_of_place:
                 value = tied.value
-            if value is not argument and value.type.kind == "tensor":
+            if [value] != arguments[position : position + 1] and value.type.kind == "tensor":
                 return True
     return False

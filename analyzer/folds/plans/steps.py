@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from whycopy.facts.twins import computation
@@ -127,6 +127,26 @@ class Drop(Step):
 
     def changes(self) -> Iterable[Ids]:
         return only(self.value)
+
+
+@dataclass(eq=False)
+class Realign(Step):
+    """Reorder what the test of an `scf.while` passes on. `order` has its results, and arguments of the test to add."""
+
+    loop: Operation
+    order: Sequence[Value]
+
+    def facts(self, program: Program, at: Position) -> Iterable[Fact]:
+        return [("planned_position", (at.plan, self.loop.id, index, each.id)) for index, each in enumerate(self.order)]
+
+    def apply(self, changes: Changes, made: Made) -> None:
+        changes.realigned[self.loop] = self.order
+
+    def changes(self) -> Iterable[Ids]:
+        return [with_results(self.loop)]
+
+    def relies_on(self, program: Program) -> Iterable[Ids]:
+        return only(*outer_operands(program, self.loop))
 
 
 @dataclass(eq=False)
