@@ -17,7 +17,7 @@ FOLD_RELATIONS = ["legal", "removes", "common_cause"]
 
 def solve_with_folds(decisions: Decisions, outputs: Sequence[str]) -> Tables:
     """`outputs`, and in the same run of the rules all that `with_folds` needs."""
-    possible = promising(decisions, all_folds().values())
+    possible = promising(decisions, (fold for fold in all_folds().values() if fold.is_announced))
     wanted = [*outputs, *(FOLD_RELATIONS if possible else ())]
     return judge(decisions.solver, possible, wanted, **decisions.facts)
 

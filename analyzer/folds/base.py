@@ -44,6 +44,8 @@ class Fold:
     """It leaves fewer loops, carried values or unfused producers, which is a gain even where the costs stay."""
     is_last_resort: bool = False
     """It adds copies, so after each of its rounds the other folds get their turn."""
+    is_announced: bool = True
+    """`analyze` reports where it is legal. It does not for a fold whose gain only weighing can tell."""
     may_cost_if_named: bool = False
     """`--only` applies it even where it costs."""
     costlier_name: str = ""

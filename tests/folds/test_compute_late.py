@@ -27,6 +27,10 @@ def test_a_waiting_tensor_moves_with_all_that_only_it_needs():
     assert (totals(WAITING)[0], totals(result)[0]) == (268, 256)
 
 
+def test_analyze_does_not_promise_it():
+    assert FOLD not in {finding.fold for finding in whycopy.analyze(WAITING).findings}
+
+
 @needs_llvm
 def test_the_result_prints_the_same():
     assert_prints_the_same(FOLD, [WAITING])

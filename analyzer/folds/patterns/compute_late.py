@@ -94,6 +94,7 @@ FOLD = Fold(
     may_apply=lambda program: len(program.named(*(name for name in program.operation_names if "linalg." in name))) > 2,
     relations=buffer_assignment.RELATIONS,
     plans=_plans,
+    is_announced=False,
     wording={
         "waits-across-peak": "its result is held, but not used, where the most bytes are live",
         "moves-down-to": "is the first to use it",
