@@ -19,7 +19,7 @@ none. The answer to a question holds for all the plans of its case.
 `rows` lists all the rows of a relation whose first column is about this case, where plans count from 1. A line that
 starts with ` |` continues the one before. LLVM has to accept each case, unless its title says `(not valid)`.
 
-Above its first case, a file may have the lines `model NAME` and `given RELATION`, for a relation without columns.
+Above its first case, a file may have the line `given RELATION`, for a relation without columns.
 """
 
 import re
@@ -132,9 +132,7 @@ class Suite:
         header, *cases = re.split(r"^== ", path.read_text(), flags=re.MULTILINE)
         self.path, self.cases = path, list(map(Case.parse, cases))
         self.text = "// -----\n".join(case.mlir for case in self.cases)
-        self._options = Options(
-            engine=engine, rules=[FOLDER / "taught.dl"], **dict(re.findall(r"^(model) (.*)", header, re.MULTILINE))
-        )
+        self._options = Options(engine=engine, rules=[FOLDER / "taught.dl"])
         self._flags = {name: [()] for name in re.findall(r"^given (.*)", header, re.MULTILINE)}
 
     @cached_property
