@@ -29,8 +29,8 @@ class Outcome:
     """The reason for each site."""
     costly: list[Plan] = field(default_factory=list)
     """Those of `accepted` that were taken although they cost."""
-    weighed: dict[Plan, Weight] = field(default_factory=dict)
-    """What came of each plan that was tried alone and refused."""
+    weighed: dict[Plan, tuple[Weight, Weight]] = field(default_factory=dict)
+    """What came of each plan that was tried alone and refused: in its own function, and with all related ones."""
 
     def cheapest_first(self, plans: Sequence[Plan]) -> list[Plan]:
         return sorted(plans, key=lambda plan: (plan not in self.weighed, self.weighed.get(plan, ())))
@@ -81,7 +81,7 @@ class _Family:
         if len(self._batch) == 1:
             reason = objections[self._homes[guilty[0]]] if guilty else overall
             self.outcome.refused |= dict.fromkeys(self._batch[0].sites, reason)
-            self.outcome.weighed[self._batch[0]] = total(new.values())
+            self.outcome.weighed[self._batch[0]] = new[self._homes[self._batch[0]]], total(new.values())
         elif innocent and guilty:
             self.waiting += [innocent, guilty]
         else:

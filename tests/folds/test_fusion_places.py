@@ -5,7 +5,7 @@ import pytest
 import whycopy
 from tests.support.execution import needs_llvm
 from tests.support.folding import assert_same_in_generic_form
-from tests.support.stateful import binary, function, outcome, refusals
+from tests.support.stateful import M, T, binary, function, outcome, refusals
 
 FOLD = "producer-fusion"
 SQUARE = binary("%p", "mul", "%m", "%m", type="$M")
@@ -109,6 +109,20 @@ def test_generic_form_folds_alike():
 )
 def test_each_refusal_is_named(why, program):
     assert why in refusals(FOLD, program)
+
+
+def test_a_named_fusion_adds_no_buffer_to_its_own_function_to_spare_a_caller():
+    threads = f"""%p = linalg.fill ins(%x : i32) outs(%m : $M) -> $M
+    %r = scf.forall (%i) in (4) shared_outs(%s = %p) -> ($M) {{
+      {row("%slot", "%s")}{binary("%sum", "add", "%slot", "%u", "%slot")}
+      scf.forall.in_parallel {{ tensor.parallel_insert_slice %sum into %s[%i, 0] [1, 4] [1, 1] : $T into $M }}
+    }}"""
+    caller = f"""func.func @caller(%n: index, %c: i1, %x: i32, %t: {T}, %u: {T}) {{
+      %k = arith.constant dense<1> : {M}
+      %r:3 = call @f(%n, %c, %x, %t, %u, %k) : (index, i1, i32, {T}, {T}, {M}) -> ({T}, {T}, {M})
+      return
+    }}"""
+    assert "shared_outs(%s = %m)" in whycopy.fold(function(threads, "%t, %u, %r") + caller, only=[FOLD]).text
 
 
 def test_an_index_that_stops_the_fold_is_shown():
