@@ -66,7 +66,7 @@ def departures(
         wanted = [
             intent.operands.get(use, use.value) for use in _expected_operands(old, intent) if use not in intent.dropped
         ]
-        if old.name == "scf.condition" and old.parent in intent.realigned:
+        if old.name == "scf.condition" and old.parent and old.parent in intent.realigned:
             order = intent.realigned[old.parent]
             wanted[1:] = [wanted[1 + value.index] if value.producer else value for value in order]
         has_more = old in intent.carrying or (old.name == "scf.yield" and old.parent in intent.carrying)
