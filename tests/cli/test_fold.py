@@ -119,7 +119,7 @@ def test_explain_shows_the_proof_or_the_refusal_at_its_line(file):
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [
-        (["--skip", "iter_args"], "there is no fold `iter_args`; the folds are loop-destination, iter-args"),
+        (["--skip", "iter_args"], "there is no fold `iter_args`; the folds are missing-copy, "),
         (["--only", "all"], "there is no fold `all`"),
         (["--write", "--check"], "--write cannot be used with --check"),
         (["--write", "-"], "--write needs a file"),

@@ -53,7 +53,8 @@ def test_an_aggregate_is_over_one_file(here):
 
 
 @pytest.mark.parametrize(
-    ("relation", "cells"), [("finding", {"yield-not-equivalent", "fold-available"}), ("legal", {"loop-destination"})]
+    ("relation", "cells"),
+    [("finding", {"yield-not-equivalent", "fold-available"}), ("legal", {"loop-destination", "loop-copy"})],
 )
 def test_findings_and_folds_can_be_asked_for(here, relation, cells):
     assert {row[3] for row in rows(here, "", "--relation", relation, a=LOOP)[1:]} == cells

@@ -11,8 +11,8 @@ def switch(after):
     return f"""
     func.func @f(%n: index, %c: i1, %a: i32, %b: i32) -> i32 {{
       %x, %y = scf.index_switch %n -> i32, i32
-      case 1 {{ scf.yield %a, %a : i32, i32 }}
-      default {{ scf.yield %b, %b : i32, i32 }}
+      case 1 {{ scf.yield %a, %b : i32, i32 }}
+      default {{ scf.yield %b, %a : i32, i32 }}
       {after}
       return %x : i32
     }}"""

@@ -4,6 +4,7 @@ import pytest
 
 import whycopy
 from tests.support.reading import ONE_COPY, errors_in, read
+from whycopy.arithmetic.reshaped_boxes import own_box
 from whycopy.arithmetic.tiling import tiling
 from whycopy.facts import lower
 from whycopy.frontend import attributes, literals
@@ -75,7 +76,8 @@ def test_the_strides_of_a_convolution(settings, window):
             outs(%z : tensor<1x4x1xi32>) -> tensor<1x4x1xi32>
         %t = tensor.extract_slice %p[0, %i, 0] [1, 0x3, 1] [1, 1, 1] : tensor<1x4x1xi32> to tensor<1x3x1xi32>
         return }}""")
-    found = tiling(program, *program.named("linalg.conv_1d_nwc_wcf", "tensor.extract_slice"), ())
+    convolution, slice = program.named("linalg.conv_1d_nwc_wcf", "tensor.extract_slice")
+    found = tiling(program, convolution, own_box(slice), ())
     assert (found and found.operands[0][1].size) == window
 
 
