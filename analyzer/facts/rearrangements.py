@@ -1,8 +1,10 @@
 """Which operations only move elements."""
 
 from collections.abc import Hashable, Iterable
+from itertools import pairwise
 
 from whycopy.arithmetic.forms import Forms
+from whycopy.arithmetic.linear import tied_operand
 from whycopy.arithmetic.rearrangements import COPYING_NAMES, keeps_order, source_dimensions
 from whycopy.frontend import attributes
 from whycopy.frontend.facts.registry import Row, relation
@@ -65,3 +67,17 @@ def uniform_padding(program: Program) -> Iterable[Row]:
 def concat_axis(program: Program) -> Iterable[Row]:
     axes = ((op, attributes.integer(op, "dim")) for op in program.named("tensor.concat"))
     return ((op.id, axis) for op, axis in axes if axis is not None)
+
+
+@relation
+def forgets_unit_stride(program: Program) -> Iterable[Row]:
+    for op in program.named("tensor.collapse_shape"):
+        part = op.operands[0].value
+        cut, groups = part.producer, attributes.reassociation(op) or ()
+        while cut and cut.name.startswith("linalg.") and (destination := tied_operand(part)):
+            part, cut = destination.value, destination.value.producer
+        if cut and cut.name == "tensor.extract_slice":
+            sizes, whole = part.type.shape or (), cut.operands[0].value.type.shape or ()
+            pairs = (pair for group in groups for pair in pairwise(group) if len(sizes) == len(whole))
+            if any(sizes[outer] == 1 and sizes[inner] != whole[inner] for outer, inner in pairs):
+                yield (op.results[0].id,)

@@ -3,7 +3,7 @@
 import pytest
 
 import whycopy
-from tests.support.execution import needs_llvm
+from tests.support.execution import MLIR_OPT, mlir_opt, needs_llvm
 from tests.support.folding import folded, in_generic_form
 from tests.support.printed import assert_prints_the_same, copies, program, refusals, squared
 
@@ -118,3 +118,23 @@ def test_a_long_chain_of_concats_takes_one_round():
         lines += [squared(f"%p{k}", "%b"), concat(f"%j{k}", f"%j{k - 1}, %p{k}", f"{old}, T3", new)]
     result = whycopy.fold(program(new, *lines).replace("%j39", "%r"), only=[FOLD])
     assert (len(result.applied), copies(result.text)) == (1, 0)
+
+
+@pytest.mark.parametrize(("rows", "left"), [(2, 1), (4, 0)])
+def test_a_copy_stays_where_a_collapse_forgets_the_stride_of_a_dimension_of_size_1(rows, left):
+    part, flat, whole = f"tensor<1x{rows}x4xi32>", f"tensor<{rows}x4xi32>", "tensor<2x4x4xi32>"
+    box = f"[%i, 0, 0] [1, {rows}, 4] [1, 1, 1]"
+    text = f"""func.func @f(%t: {whole}, %x: i32, %i: index) -> i32 {{
+      %own = tensor.splat %x : {whole}
+      %part = tensor.extract_slice %own{box} : {whole} to {part}
+      %flat = tensor.collapse_shape %part [[0, 1], [2]] : {part} into {flat}
+      %new = tensor.insert %x into %flat[%i, %i] : {flat}
+      %back = tensor.expand_shape %new [[0, 1], [2]] output_shape [1, {rows}, 4] : {flat} into {part}
+      %r = tensor.insert_slice %back into %own{box} : {part} into {whole}
+      %v = tensor.extract %r[%i, %i, %i] : {whole}
+      return %v : i32
+    }}"""
+    assert copies(text) == left
+    if MLIR_OPT:
+        passes = ["--one-shot-bufferize=bufferize-function-boundaries", "--canonicalize", "--cse", "--canonicalize"]
+        assert mlir_opt(text, *passes).count("memref.copy") == left

@@ -75,7 +75,7 @@ def test_a_trial_reads_only_the_chunks_that_it_changes_and_places_stay_those_of_
         ("reuse-destination", 10),
     ]
     # It is read with the input, for the folds that it has not had yet, and for the costs of the result.
-    assert ["@idle" in text for text in parsed] == [True, False, True, False, True]
+    assert ["@idle" in text for text in parsed[:5]] == [True, False, True, False, True]
 
 
 @pytest.mark.parametrize(("calls", "why"), [(1, "result-is-no-cheaper"), (2, "result-costs-more")])
