@@ -48,7 +48,7 @@ docs: setup
 	$(BIN)/python -m tests.support.manual
 
 test: setup
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 lint: setup
 	$(BIN)/ruff check .
