@@ -9,7 +9,7 @@ SOURCES := $(shell find analyzer frontend rules -type f -not -path '*/__pycache_
 INSTALLED := $(VENV)/installed-$(SOURCES)
 INSTALL := PYTHONWARNINGS=ignore $(BIN)/pip install --quiet --config-settings editable_mode=strict
 
-.PHONY: setup floors peer demo sarif-schema docs test lint mutants oracle differential networks fuzz bench clean
+.PHONY: setup floors peer demo sarif-schema docs test test-slow lint mutants oracle differential networks fuzz bench clean
 
 setup: $(VENV)/row-types
 
@@ -48,7 +48,10 @@ docs: setup
 	$(BIN)/python -m tests.support.manual
 
 test: setup
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal -m "not slow"
+
+test-slow: setup
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal -m slow
 
 lint: setup
 	$(BIN)/ruff check .

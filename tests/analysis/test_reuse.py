@@ -85,6 +85,7 @@ def test_an_edit(again, layout, edit):
     assert affected in (None, analyzed)
 
 
+@pytest.mark.slow
 def test_generated_functions_that_change_places(again):
     functions = [re.sub(r"@(\w+)", rf"@\1_{seed}", program(seed)) for seed in range(12)]
     analyzed = again("".join(functions), "".join(reversed(functions[1:])))

@@ -56,6 +56,7 @@ def test_a_cluster_gives_the_same_bytes_without_seeing_the_files(here, cluster):
         assert (remote.returncode, remote.stdout, remote.stderr) == (local.returncode, local.stdout, local.stderr)
 
 
+@pytest.mark.slow
 def test_the_work_of_a_killed_worker_goes_to_another(here, cluster, trapped_engine):
     first = cluster.add_worker("--no-nanny")
     write_files(here, {f"{name}.mlir": MARKED.format(name) for name in ("a", "once", "z")})
@@ -101,6 +102,7 @@ def test_a_cluster_that_cannot_serve_says_why(cluster, monkeypatch):
         analyze()
 
 
+@pytest.mark.slow
 def test_the_loss_of_the_last_worker_is_an_error(here, cluster, trapped_engine):
     worker = cluster.add_worker("--no-nanny")
     write_files(here, {"hang.mlir": MARKED.format("hang")})

@@ -25,6 +25,7 @@ def statuses(files):
     return {path: file["status"] for path, file in files.items()}
 
 
+@pytest.mark.slow
 def test_neither_the_workers_nor_the_other_files_show_in_a_result(here, monkeypatch):
     texts = {f"{seed:02}.mlir": program(seed) for seed in range(12)} | {"bad.mlir": "func.func @f(", "loop.mlir": LOOP}
     write_files(here, texts)

@@ -64,6 +64,7 @@ def test_only_whycopys_own_files_are_removed_from_the_cache_folder(here, monkeyp
     assert [(here / name).read_text() for name in others] == ["mine"] * 3
 
 
+@pytest.mark.slow
 def test_a_flipped_bit_in_any_cached_file_is_a_miss(here, monkeypatch, cache_folder):
     commands = [["analyze", "-", "--engine", "clingo", *more] for more in ([], ["--no-cache"], TAUGHT)]
     expected = [(0, run(*command, input=ONE_COPY).stdout, "") for command in commands]

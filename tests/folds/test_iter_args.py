@@ -178,6 +178,7 @@ def test_comments_among_the_iter_args_stay():
     )
 
 
+@pytest.mark.slow
 def test_a_nest_deeper_than_the_call_stack_folds():
     depth = 1100
     lines = ["func.func @f(%n: index, %a0: i8) -> i8 {"]
@@ -199,6 +200,7 @@ def test_analyze_offers_the_fold():
 
 
 @needs_llvm
+@pytest.mark.slow
 def test_generated_programs_fold_alike_in_generic_form_and_allocate_no_more():
     before = examples(programs(), 12)
     assert_same_in_generic_form(FOLD, before)

@@ -140,5 +140,6 @@ def test_one_shot_accepts_the_loop_only_after_the_fold():
 
 
 @needs_llvm
+@pytest.mark.slow
 def test_generated_programs_fold_alike_in_generic_form():
     assert_same_in_generic_form(FOLD, examples(programs(), 12))

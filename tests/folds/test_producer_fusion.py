@@ -330,5 +330,6 @@ def test_named_operations_compute_the_same_in_tiles():
 
 
 @needs_llvm
+@pytest.mark.slow
 def test_generic_form_folds_alike():
     assert_same_in_generic_form(FOLD, [mlir for mlir, _ in LEGAL.values()] + examples(programs(), 5))

@@ -75,6 +75,7 @@ def test_a_fault_of_the_compiler_excuses_only_an_input_that_it_hits(monkeypatch,
     assert judge([main(repeated)])[0].outcome is outcome
 
 
+@pytest.mark.slow
 def test_shrinking_keeps_only_what_the_fault_needs(monkeypatch):
     pretend_to_fold(monkeypatch, "constant 7 :", "constant 8 :")
     smaller = shrink(main(ALLOC, STORE, "vector.print %seven : i32", FREE), [], Runner())

@@ -21,6 +21,7 @@ def generated(first, count):
 
 @pytest.mark.parametrize("model", PROGRAMS)
 @pytest.mark.parametrize("setting", SETTINGS, ids=str)
+@pytest.mark.slow
 def test_decisions_equal_the_plain_reference(model, setting):
     # A forced write can be a conflict from the start, after which One-Shot decides nothing.
     programs = [text for text in generated(100 * SETTINGS.index(setting), 60) if "materialize" not in text]

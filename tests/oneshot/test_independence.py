@@ -31,6 +31,7 @@ def reports(texts, options):
 @pytest.mark.parametrize("model", ["llvm-24", "llvm-22"])
 @settings(max_examples=6, deadline=None, derandomize=True)
 @given(texts=st.lists(TEXTS, min_size=2, max_size=4))
+@pytest.mark.slow
 def test_a_report_is_the_same_alone_and_in_company(model, texts):
     options = Options(model=model, engine="clingo")
     assert reports(texts, options) == [reports([text], options)[0] for text in texts]

@@ -1,11 +1,14 @@
 """A quick slice of `python -m bench.soundness`."""
 
+import pytest
+
 from tests.support.programs import program
 from tests.support.soundness import run_with_decisions
 
 PROGRAMS = [program(seed, forced_writes=False) for seed in range(40)]
 
 
+@pytest.mark.slow
 def test_the_decisions_of_precise_keep_every_value():
     outcome = run_with_decisions(PROGRAMS, "precise")
     assert len(outcome.accepted) > 30

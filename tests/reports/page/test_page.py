@@ -152,6 +152,7 @@ def test_a_report_without_findings(open_report, here):
     expect(open_report("a.mlir").locator("#nothing")).to_have_text("There are no findings.")
 
 
+@pytest.mark.slow
 def test_ten_thousand_findings_put_only_a_screenful_in_the_document(open_report, here):
     calls = "".join(f'  "my.op{number}"(%t) : (tensor<4xf32>) -> ()\n' for number in range(10_000))
     write_files(here, {"a.mlir": f"func.func @f(%t: tensor<4xf32>) {{\n{calls}  return\n}}\n"})
