@@ -48,10 +48,10 @@ docs: setup
 	$(BIN)/python -m tests.support.manual
 
 test: setup
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal -m "not slow"
+	$(BIN)/pytest --numprocesses 3 --dist worksteal -m "not slow"
 
 test-slow: setup
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal -m slow
+	$(BIN)/pytest --numprocesses 3 --dist worksteal -m slow
 
 lint: setup
 	$(BIN)/ruff check .

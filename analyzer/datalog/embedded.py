@@ -6,6 +6,7 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import clingo
@@ -39,6 +40,9 @@ class Clingo:
         self._control: clingo.Control | None = None
         self._grounded: dict[str, _Grounded] = {}
         self._runs = 0
+        # A thread's first C++ exception allocates. If that one reported a lack of memory, glibc would end the process.
+        with suppress(RuntimeError):
+            clingo.parse_term("(", logger=lambda *_: None)
 
     def solve(self, rules: Rules, facts: Mapping[str, Table], outputs: Sequence[str]) -> dict[str, Table]:
         relations = live_relations(rules, facts, outputs)

@@ -41,7 +41,7 @@ def test_verdicts(solve, after, legal, refused):
 
 
 def test_a_result_that_all_arms_yield_alike_gives_way_to_that_value(solve):
-    alike = switch("vector.print %y : i32").replace("yield %b, %b", "yield %b, %a")
+    alike = switch("vector.print %y : i32").replace("yield %a, %b", "yield %a, %a")
     assert verdicts(solve, FOLD, alike) == ({"%y"}, set())
     assert "vector.print %a" in folded(FOLD, alike)
 
