@@ -7,7 +7,6 @@ import re
 import sys
 import time
 
-import clingo
 import networkx
 
 from whycopy.analysis.analyze import Analysis
@@ -29,7 +28,7 @@ def profile(rules, facts, outputs):
     graph.add_nodes_from(relation.name for relation in relations)
     graph.add_edges_from((name, each.name) for each in relations for clause in each.clauses for name in clause.mentions)
     groups = networkx.condensation(graph)
-    control, costs = clingo.Control(["--warn=none"]), []
+    control, costs = embedded.new_control(), []
 
     def ground(text, title):
         part, start = f"part{len(costs)}", time.perf_counter()

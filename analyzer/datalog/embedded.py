@@ -7,7 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from itertools import islice
 
 import clingo
 
@@ -17,18 +17,11 @@ from whycopy.datalog.pruning import live_relations
 from whycopy.datalog.rules import Relation, Rules, predicate
 
 _TO_TUPLES = str.maketrans("[]", "()")
-_TO_ARRAYS = str.maketrans("()", "[]")
 _PREDICATE = re.compile(r'"[^"]*"|\b(?:r_(\w+)|(step_\w+))')
+# A theory atom collects all rows of a relation. Printing it is several times faster than visiting each row.
+_THEORY = "#theory output { term {}; &rows/1 : term, directive }."
 # Past this many facts, memory matters more than not deriving a relation twice.
 _MOST_FACTS_KEPT = 200_000
-
-
-class _Grounded(NamedTuple):
-    run: int
-    rules: list[str]
-    facts: Table
-    sources: dict[str, int]
-    """For each relation that it was derived from, the run that grounded that."""
 
 
 class Clingo:
@@ -37,76 +30,83 @@ class Clingo:
     name = "clingo"
 
     def __init__(self) -> None:
-        self._control: clingo.Control | None = None
-        self._grounded: dict[str, _Grounded] = {}
-        self._runs = 0
+        self._grounder: _Grounder | None = None
         # A thread's first C++ exception allocates. If that one reported a lack of memory, glibc would end the process.
         with suppress(RuntimeError):
             clingo.parse_term("(", logger=lambda *_: None)
 
     def solve(self, rules: Rules, facts: Mapping[str, Table], outputs: Sequence[str]) -> dict[str, Table]:
         relations = live_relations(rules, facts, outputs)
-        control = self._control or clingo.Control(["--warn=none"])
-        self._control, self._runs = None, self._runs + 1
+        grounder, self._grounder = self._grounder or _Grounder(), None
         try:
-            control.add(f"run{self._runs}", [], self._new_rules(relations, facts))
-            control.ground([(f"run{self._runs}", [])], context=Facts(facts))
-            tables = {name: self._rows(control, rules.relations[name]) for name in outputs}
-            if sum(len(facts.get(relation.name, ())) for relation in relations) <= _MOST_FACTS_KEPT:
-                self._control = control
-            return tables
+            tables = grounder.solve(relations, facts, [rules.relations[name] for name in outputs])
         except RuntimeError as error:
             raise EngineError(f"clingo failed: {error}") from error
-        finally:
-            if self._control is None:
-                self._grounded.clear()
+        if sum(len(facts.get(relation.name, ())) for relation in relations) <= _MOST_FACTS_KEPT:
+            self._grounder = grounder
+        return tables
 
-    def _new_rules(self, relations: list[Relation], facts: Mapping[str, Table]) -> str:
-        """clingo cannot take a fact back, so a relation that has changed is derived anew under another name."""
-        stale = self._stale(relations, facts)
-        runs = {each.name: self._runs if each.name in stale else self._grounded[each.name].run for each in relations}
-        program = []
-        for relation in relations:
-            if relation.name in stale:
-                texts, rows = [clause.text for clause in relation.clauses], facts.get(relation.name, [])
-                sources = {name: runs[name] for clause in relation.clauses for name in clause.mentions}
-                self._grounded[relation.name] = _Grounded(self._runs, texts, rows, sources)
-                program += [*texts, loading_rule(relation)] if rows else texts
+
+def new_control() -> clingo.Control:
+    control = clingo.Control(["--warn=none"])
+    # Nothing will be searched, so the solver need not be given each row.
+    control.register_observer(clingo.Observer(), replace=True)
+    return control
+
+
+class _Grounder:
+    """clingo cannot take a fact back, so a relation is derived under another name for each set of rules and facts that
+    it rests on. That name ends in the number of the run that derived it.
+    """
+
+    def __init__(self) -> None:
+        self._control = new_control()
+        self._control.add("base", [], _THEORY)
+        self._run = 0
+        self._facts_seen: dict[str, list[Table]] = defaultdict(list)
+        self._bits: dict[tuple[object, ...], int] = {}
+        self._runs: dict[tuple[str, int], int] = {}
+        self._rows: dict[str, Table] = {}
+
+    def solve(
+        self, relations: Sequence[Relation], facts: Mapping[str, Table], outputs: Sequence[Relation]
+    ) -> dict[str, Table]:
+        self._run += 1
+        runs = {key[0]: self._runs.setdefault(key, self._run) for key in self._foundations(relations, facts).items()}
+        names = {each.name: f"{each.name}_{runs[each.name]}" for each in outputs}
+        unread = {names[each.name]: each for each in outputs if names[each.name] not in self._rows}
+        program = [_output_rule(name, relation) for name, relation in unread.items()]
+        for relation in (relation for relation in relations if runs[relation.name] == self._run):
+            program += [clause.text for clause in relation.clauses]
+            program += [loading_rule(relation)] if facts.get(relation.name) else []
 
         def versioned(found: re.Match[str]) -> str:
-            return f"{found[0]}_{runs[found[1]] if found[1] else self._runs}" if found.lastindex else found[0]
+            return f"{found[0]}_{runs[found[1]] if found[1] else self._run}" if found.lastindex else found[0]
 
-        return _PREDICATE.sub(versioned, "\n".join(program))
+        self._control.add(f"run{self._run}", [], _PREDICATE.sub(versioned, "\n".join(program)))
+        self._control.ground([(f"run{self._run}", [])], context=Facts(facts))
+        for atom in islice(self._control.theory_atoms, len(self._rows), None):
+            name = atom.term.arguments[0].name.strip('"')
+            self._rows[name] = _rows(str(atom))
+        return {output: self._rows[name] for output, name in names.items()}
 
-    def _stale(self, relations: list[Relation], facts: Mapping[str, Table]) -> set[str]:
-        readers, changed = defaultdict(set), []
+    def _foundations(self, relations: Sequence[Relation], facts: Mapping[str, Table]) -> dict[str, int]:
+        """For each relation, a bit for its own rules and facts and for those of each that it is derived from."""
+        masks, sources = {}, {}
         for relation in relations:
-            for clause in relation.clauses:
-                for name in clause.mentions:
-                    readers[name].add(relation.name)
-            known, rows = self._grounded.get(relation.name), facts.get(relation.name, [])
-            if (
-                known is None
-                or known.rules != [clause.text for clause in relation.clauses]
-                or (known.facts is not rows and known.facts != rows)
-                or any(self._grounded[name].run != run for name, run in known.sources.items())
-            ):
-                changed.append(relation.name)
-        stale = set(changed)
-        while changed:
-            fresh = readers[changed.pop()] - stale
-            stale |= fresh
-            changed += fresh
-        return stale
-
-    def _rows(self, control: clingo.Control, relation: Relation) -> Table:
-        name = f"{predicate(relation.name)}_{self._grounded[relation.name].run}"
-        atoms = [atom.symbol for atom in control.symbolic_atoms.by_signature(name, len(relation.columns))]
-        if not relation.columns:
-            return [()] * len(atoms)
-        # Printing them all at once is several times faster than taking each apart.
-        printed = str(clingo.Function("", [*atoms, clingo.Number(0), clingo.Number(0)]))
-        return list(map(tuple, json.loads(_outside_strings(printed, _TO_ARRAYS, without=name))[:-2]))
+            rows, seen = facts.get(relation.name, []), self._facts_seen[relation.name]
+            if rows not in seen:
+                seen.append(rows)
+            definition = relation.name, seen.index(rows), *(clause.text for clause in relation.clauses)
+            masks[relation.name] = 1 << self._bits.setdefault(definition, len(self._bits))
+            sources[relation.name] = relation.sources()
+        before: dict[str, int] = {}
+        while before != masks:
+            before = dict(masks)
+            for name, names in sources.items():
+                for source in names:
+                    masks[name] |= masks[source]
+        return masks
 
 
 class Facts(Functions):
@@ -116,17 +116,31 @@ class Facts(Functions):
         self._facts = facts
 
     def rows(self, relation: clingo.Symbol) -> Sequence[clingo.Symbol]:
+        # JSON arrays and clingo tuples differ only in their brackets. Symbols hold no quotes.
         text = json.dumps(self._facts[relation.string], separators=(",", ":"), ensure_ascii=False, check_circular=False)
-        return clingo.parse_term(_outside_strings(f"{text[:-1]},]", _TO_TUPLES)).arguments
+        parts = f"{text[:-1]},]".split('"')
+        parts[::2] = '"'.join(parts[::2]).translate(_TO_TUPLES).split('"')
+        return clingo.parse_term('"'.join(parts)).arguments
 
 
-def _outside_strings(text: str, brackets: dict[int, int], without: str = "") -> str:
-    """JSON arrays and clingo tuples differ only in their brackets. Symbols hold no quotes."""
-    parts = text.split('"')
-    parts[::2] = '"'.join(parts[::2]).replace(without, "").translate(brackets).split('"')
-    return '"'.join(parts)
+def _variables(relation: Relation) -> str:
+    return ",".join(f"X{position}" for position in range(len(relation.columns)))
 
 
 def loading_rule(relation: Relation) -> str:
-    row = ",".join(f"X{position}" for position in range(len(relation.columns)))
+    row = _variables(relation)
     return f'{predicate(relation.name)}({row}) :- ({row}) = @rows("{relation.name}").'
+
+
+def _output_rule(name: str, relation: Relation) -> str:
+    row = _variables(relation)
+    return f'&rows("{name}") {{ {row or "()"} : {predicate(relation.name)}({row}) }}.'
+
+
+def _rows(printed: str) -> Table:
+    """From `&rows("name"){1,"a";(-2),"b"}`."""
+    if not (elements := printed[printed.index("{") + 1 : -1]):
+        return []
+    parts = elements.split('"')
+    parts[::2] = '"'.join(parts[::2]).replace("(", "").replace(")", "").replace(";", "],[").split('"')
+    return list(map(tuple, json.loads("[[" + '"'.join(parts) + "]]")))

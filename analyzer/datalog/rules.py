@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
@@ -65,9 +66,18 @@ class Relation:
     declaration: str
     clauses: list[Clause] = field(default_factory=list)
 
+    def sources(self) -> dict[str, None]:
+        """The relations that its rules mention."""
+        return {name: None for clause in self.clauses for name in clause.mentions}
 
-@dataclass
+    def with_clauses(self, clauses: list[Clause]) -> Relation:
+        return Relation(self.name, self.columns, self.doc, self.file, self.declaration, clauses)
+
+
+@dataclass(eq=False)
 class Rules:
+    """What is asked of it is remembered, so it does not change once it is loaded."""
+
     types: list[str]
     """The `.type` statements."""
     relations: dict[str, Relation]
@@ -84,11 +94,7 @@ class Rules:
 
     def without(self, files: Collection[str]) -> Rules:
         """The same relations, less the rules that these files give them."""
-        relations = {
-            name: replace(relation, clauses=[clause for clause in relation.clauses if clause.file not in files])
-            for name, relation in self.relations.items()
-        }
-        return replace(self, relations=relations)
+        return _without(self, frozenset(files))
 
     def statements(self) -> list[str]:
         """All that the rules say, whichever files hold it."""
@@ -100,15 +106,30 @@ class Rules:
         """The key of the relation that a user means by `name`: their own, if it hides a built-in one."""
         return OWN + name if OWN + name in self.relations else name
 
-    def needed_for(self, outputs: Iterable[str]) -> list[Relation]:
-        """`outputs` and all that they are derived from, in the order of declaration."""
-        stack, needed = list(outputs), set()
-        while stack:
-            name = stack.pop()
-            if name not in needed:
-                needed.add(name)
-                stack += (mentioned for clause in self.relations[name].clauses for mentioned in clause.mentions)
-        return [relation for name, relation in self.relations.items() if name in needed]
+    def needed_for(self, outputs: Iterable[str]) -> Sequence[Relation]:
+        """`outputs` and all that they are derived from. Outside cycles, each comes after its sources."""
+        return _needed_for(self, tuple(outputs))
+
+
+@lru_cache(maxsize=64)
+def _without(rules: Rules, files: frozenset[str]) -> Rules:
+    relations = dict(rules.relations)
+    for name in {name for name, each in relations.items() for clause in each.clauses if clause.file in files}:
+        relations[name] = relations[name].with_clauses([one for one in relations[name].clauses if one.file not in files])
+    return replace(rules, relations=relations)
+
+
+@lru_cache(maxsize=256)
+def _needed_for(rules: Rules, outputs: tuple[str, ...]) -> Sequence[Relation]:
+    needed, seen = [], set()
+    stack: list[str | Relation] = list(outputs)
+    while stack:
+        if not isinstance(top := stack.pop(), str):
+            needed.append(top)
+        elif top not in seen:
+            seen.add(top)
+            stack += [relation := rules.relations[top], *relation.sources()]
+    return needed
 
 
 def documented_relations(version: int = VERSION) -> dict[str, list[str]]:

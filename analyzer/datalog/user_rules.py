@@ -117,7 +117,7 @@ def _check_constants(clauses: list[Statement], rules: Rules, built_in: Rules) ->
         for argument, column in zip(atom.children[1:], rules.relations[atom.children[0]].columns, strict=True)
         for term in _strings_for(argument, literals)
     ]
-    given = {"finding": [set(CODES)], "model": [set(map(str, Model))]}
+    given = {"finding": [frozenset(CODES)], "model": [frozenset(map(str, Model))]}
     possible = possible_symbols(rules, sorted({name for _, name, _, _ in asked}), given)
     for statement, name, column, term in asked:
         symbol, choices = quoted(term) or "", fold_names(built_in) if column == "fold" else possible.get((name, column))

@@ -121,7 +121,7 @@ def test_a_byte_order_mark_and_windows_line_ends_change_nothing(tmp_path):
     path.write_text(text)
     clean = load([path])
     path.write_text(text, encoding="utf-8-sig", newline="\r\n")
-    assert load([path]) == clean
+    assert vars(load([path])) == vars(clean)
 
 
 def test_only_a_doc_comment_right_before_a_declaration_documents_it(tmp_path):
