@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from importlib.resources import files
 from typing import Any, Literal, NamedTuple, TypeVar
 
@@ -75,16 +75,16 @@ class AffineMap:
     symbols: int
     results: tuple[Expression, ...]
 
-    @property
+    @cached_property
     def result_dimensions(self) -> tuple[int, ...]:
         """The input that each result is, or -1 where it is no plain input."""
         return tuple(-1 if result.input is None else result.input for result in self.results)
 
-    @property
+    @cached_property
     def is_identity(self) -> bool:
         return self.result_dimensions == tuple(range(self.dimensions))
 
-    @property
+    @cached_property
     def is_permutation(self) -> bool:
         return sorted(self.result_dimensions) == list(range(self.dimensions))
 

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
+
+from msgspec import Struct
 
 from whycopy.frontend.source import Source
 from whycopy.frontend.types import Type
@@ -16,15 +17,25 @@ UNFAMILIAR = " (unfamiliar form)"
 """Ends the name of a known operation that could not be read as that, so that nothing takes it for a known one."""
 
 
-@dataclass(eq=False, slots=True, repr=False)
-class Value:
+# Until the parser has found what the field refers to.
+_UNLINKED: Any = None
+
+
+class _Node(Struct, eq=False):
+    """A struct is built several times faster than a dataclass, and a file has one for every few tokens."""
+
+    # The IR is cyclic.
+    __repr__ = object.__repr__
+
+
+class Value(_Node):
     name: str
     type: Type
     start: int
     end: int
-    owner: Operation | Block = field(init=False)
+    owner: Operation | Block = _UNLINKED
     index: int = 0
-    uses: list[Use] = field(default_factory=list)
+    uses: list[Use] = []
     id: int = 0
 
     @property
@@ -36,8 +47,7 @@ class Value:
         return self.owner.block if isinstance(self.owner, Operation) else self.owner
 
 
-@dataclass(eq=False, slots=True, repr=False)
-class Use:
+class Use(_Node):
     """One operand of one operation."""
 
     name: str
@@ -48,21 +58,19 @@ class Use:
     index: int
     stated_type: Type | None = None
     """The type that the using operation's text gives, if it gives one."""
-    value: Value = field(init=False)
+    value: Value = _UNLINKED
     id: int = 0
 
 
-@dataclass(eq=False, slots=True, repr=False)
-class Successor:
+class Successor(_Node):
     label: str
     start: int
     operands: range
     """The indices of the operands that are passed to the block's arguments."""
-    block: Block = field(init=False)
+    block: Block = _UNLINKED
 
 
-@dataclass(eq=False, slots=True, repr=False)
-class Operation:
+class Operation(_Node):
     name: str
     start: int
     """The first character, which is that of the first result if there is one."""
@@ -72,11 +80,11 @@ class Operation:
     end: int = 0
     form: Literal["custom", "generic", "guessed", "implicit"] = "custom"
     """`guessed` is custom syntax that no reader knows; `implicit` is a terminator that the text leaves out."""
-    operands: list[Use] = field(default_factory=list)
-    results: list[Value] = field(default_factory=list)
+    operands: list[Use] = []
+    results: list[Value] = []
     regions: tuple[Region, ...] = ()
     successors: tuple[Successor, ...] = ()
-    attributes: dict[str, Attribute] = field(default_factory=dict)
+    attributes: dict[str, Attribute] = {}
     id: int = 0
     last: int = 0
     """The highest id among the operands and everything nested."""
@@ -99,14 +107,13 @@ class Operation:
             op = op.parent
 
 
-@dataclass(eq=False, slots=True, repr=False)
-class Block:
+class Block(_Node):
     label: str
     start: int
     end: int
     region: Region
-    arguments: list[Value] = field(default_factory=list)
-    operations: list[Operation] = field(default_factory=list)
+    arguments: list[Value] = []
+    operations: list[Operation] = []
     id: int = 0
     last: int = 0
 
@@ -115,19 +122,17 @@ class Block:
         return [successor.block for op in self.operations[-1:] for successor in op.successors]
 
 
-@dataclass(eq=False, slots=True, repr=False)
-class Region:
+class Region(_Node):
     op: Operation | None
     """None for the top level of a chunk."""
     start: int
     end: int
-    blocks: list[Block] = field(default_factory=list)
+    blocks: list[Block] = []
     id: int = 0
     last: int = 0
 
 
-@dataclass(eq=False, slots=True, repr=False)
-class Chunk:
+class Chunk(_Node):
     """A part of a file that MLIR would parse alone."""
 
     source: Source

@@ -13,6 +13,7 @@ from typing import Any
 from lark import Lark, Transformer, UnexpectedToken
 from lark.common import LexerConf
 from lark.lexer import Lexer
+from msgspec import Struct
 
 from whycopy.base.grammars import lalr_parser
 from whycopy.frontend.limits import DEEPEST_NESTING
@@ -30,30 +31,24 @@ _PARAMETRIC = frozenset(
 )
 
 
-class Item:
+class Item(Struct, eq=False, gc=False):
     """A token, or a bracketed group whose `type` and `value` are its opening bracket."""
 
-    __slots__ = ("end", "items", "start", "type", "value")
+    type: str
+    value: str
+    start: int
+    end: int
+    items: Sequence[Item] = ()
+
     # Lark copies these from the last token. Offsets are all that we need, and much cheaper.
     start_pos = end_pos = line = column = end_line = end_column = None
-
-    def __init__(self, type: str, value: str, start: int, end: int, items: Sequence[Item] = ()) -> None:
-        self.type = type
-        self.value = value
-        self.start = start
-        self.end = end
-        self.items = items
 
 
 class PlainList(Item):
     """A group in square brackets without nesting, comments or odd spacing. It is cut into tokens only on demand."""
 
-    __slots__ = ("_tokens", "text")
-
-    def __init__(self, text: str, start: int, end: int) -> None:
-        self.type = self.value = "["
-        self.start, self.end, self.text = start, end, text
-        self._tokens: list[Item] | None = None
+    text: str = ""
+    _tokens: list[Item] | None = None
 
     @property
     def items(self) -> Sequence[Item]:  # type: ignore[override]
@@ -95,7 +90,7 @@ class _Lexer(Lexer):
             if kind in _TOKENS:
                 run.append(Item(kind, value, start, end))
             elif kind == "PLAIN_LIST":
-                run.append(PlainList(value if end - start == len(value) else text[start:end], start, end))
+                run.append(PlainList("[", "[", start, end, (), value if end - start == len(value) else text[start:end]))
             elif kind == "LOOSE_VALUE":
                 run.append(Item("VALUE", _tight(value), start, end))
             elif opener and value == _CLOSERS[opener.value]:

@@ -6,7 +6,7 @@ import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 Shape = tuple[int | None, ...]
 """The size of each dimension, with None for a dynamic one."""
@@ -22,7 +22,7 @@ _PADDED_NUMBER = re.compile(r'("(?:[^"\\]++|\\.)*+")|(?<=[\[,=:])0(?:x[0-9A-Fa-f
 _MEMORY_SPACE = re.compile(r'[\d"{]|#[\w.]*(?:space|storage_class|descriptor_type)\b', re.IGNORECASE)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Type:
     """Get one from `parse_type` or `shaped_type`, or from another by a `with_` method.
 
@@ -45,24 +45,24 @@ class Type:
     """A dialect's attribute that stands alone in a memref type counts as a layout, unless it is a known space."""
     memory_space: str = field(default="", compare=False)
 
-    @property
+    @cached_property
     def element_type(self) -> Type:
         """The type itself, if it has no shape."""
         return self if self.kind == "other" else parse_type(self.element)
 
-    @property
+    @cached_property
     def integer_width(self) -> int | None:
         """The bits of an integer type, or of `index` on a 64-bit target."""
         found = _INTEGER_TYPE.fullmatch(self.text)
         return int(found[1] or 64) if found else None
 
-    @property
+    @cached_property
     def static_shape(self) -> tuple[int, ...] | None:
         if self.shape is None or None in self.shape:
             return None
         return tuple(size for size in self.shape if size is not None)
 
-    @property
+    @cached_property
     def bytes(self) -> int | None:
         """The size of a buffer of this type on a 64-bit target, where the type tells it."""
         if self.kind == "other":

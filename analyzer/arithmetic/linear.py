@@ -25,6 +25,8 @@ class Linear(NamedTuple):
     """Each unknown with its factor."""
 
     def plus(self, other: Linear, factor: int = 1) -> Linear:
+        if not other.terms:
+            return Linear(self.constant + other.constant * factor, self.terms)
         terms = dict(self.terms)
         for unknown, scale in other.terms:
             terms[unknown] = terms.get(unknown, 0) + scale * factor

@@ -115,7 +115,9 @@ class Rules:
 def _without(rules: Rules, files: frozenset[str]) -> Rules:
     relations = dict(rules.relations)
     for name in {name for name, each in relations.items() for clause in each.clauses if clause.file in files}:
-        relations[name] = relations[name].with_clauses([one for one in relations[name].clauses if one.file not in files])
+        relations[name] = relations[name].with_clauses(
+            [one for one in relations[name].clauses if one.file not in files]
+        )
     return replace(rules, relations=relations)
 
 

@@ -149,7 +149,7 @@ class _Rewriter:
         for rows, reasons in ((tables.proof, proofs), (tables.refused, refusals)):
             for _, site, why, witness in rows:
                 reasons[site].append((why, witness))
-        for site in (site for plan in outcome.accepted for site in plan.sites):
+        for site in (site for plan in outcome.accepted for site in (*plan.sites, *plan.followers)):
             proof = [("result-is-cheaper", site)] * (not fold.is_structural) + proofs[site]
             self._result.applied.append(verdicts.applied_finding(fold, site, proof, places))
         self._result.remarks += [verdicts.costly_finding(fold, plan.sites[0], places) for plan in outcome.costly]

@@ -14,7 +14,7 @@ def shape_of(sizes: Sequence[Index]) -> list[int | None]:
     return [size if isinstance(size, int) else None for size in sizes]
 
 
-def _unit_groups(short: Sequence[int | None], long: Sequence[int | None]) -> list[list[int]] | None:
+def unit_groups(short: Sequence[int | None], long: Sequence[int | None]) -> list[list[int]] | None:
     """The reassociation between the two, if `long` is `short` with more dimensions of size 1."""
     groups: list[list[int]] = [[]]
     for position, size in enumerate(long):
@@ -100,9 +100,9 @@ class Builder:
         own = source.type.shape or ()
         if own == tuple(shape):
             return source
-        if (groups := _unit_groups(shape, own)) is not None:
+        if (groups := unit_groups(shape, own)) is not None:
             return self.collapsed(source, groups, source.type.with_shape(shape), "view")
-        if (groups := _unit_groups(own, shape)) is None:
+        if (groups := unit_groups(own, shape)) is None:
             core = self.with_unit_dimensions(source, [size for size in own if size != 1])
             return self.with_unit_dimensions(core, shape)
         sizes = [size for size in self.sizes(source) if size != 1]

@@ -1,12 +1,13 @@
 """The outputs, loops and indexing maps of `linalg` operations."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from whycopy.frontend import attributes
 from whycopy.frontend.affine_map import AffineMap, affine_maps
 from whycopy.frontend.facts.registry import Row, relation
 from whycopy.frontend.ir import UNFAMILIAR, Operation, Use
 from whycopy.frontend.program import Program
+from whycopy.frontend.types import Shape
 
 
 def _structured(program: Program) -> list[Operation]:
@@ -21,11 +22,13 @@ def outputs(op: Operation) -> list[Use]:
     return [use for use in op.operands if use.value.type.kind == "tensor"][-len(op.results) :]
 
 
-def _indexed(program: Program) -> Iterator[tuple[Use, AffineMap]]:
-    for op in program.derived(_structured):
-        for use, indexing in zip(op.operands, affine_maps(attributes.stated_maps(op)), strict=False):
-            if indexing is not None and use.value.type.kind == "tensor":
-                yield use, indexing
+def _indexed(program: Program) -> list[tuple[Use, AffineMap]]:
+    return [
+        (use, indexing)
+        for op in program.derived(_structured)
+        for use, indexing in zip(op.operands, affine_maps(attributes.stated_maps(op)), strict=False)
+        if indexing is not None and use.value.type.kind == "tensor"
+    ]
 
 
 def _moves_nothing(op: Operation) -> bool:
@@ -59,19 +62,22 @@ def only_parallel_loops(program: Program) -> Iterable[Row]:
 
 @relation
 def identity_indexed(program: Program) -> Iterable[Row]:
-    yield from ((use.id,) for use, indexing in _indexed(program) if indexing.is_identity)
+    yield from ((use.id,) for use, indexing in program.derived(_indexed) if indexing.is_identity)
     yield from ((use.id,) for op in program.derived(_structured) if _has_default_maps(op) for use in op.operands)
 
 
 @relation
 def permutation_indexed(program: Program) -> Iterable[Row]:
-    return ((use.id,) for use, indexing in _indexed(program) if indexing.is_permutation)
+    return ((use.id,) for use, indexing in program.derived(_indexed) if indexing.is_permutation)
 
 
 @relation
 def indexed_in_full(program: Program) -> Iterable[Row]:
-    for use, indexing in _indexed(program):
-        sizes = zip(indexing.result_dimensions, use.value.type.shape or (), strict=False)
-        loops = [loop for loop, size in sizes if size != 1]
-        if -1 not in loops and len(set(loops)) == len(loops):
+    for use, indexing in program.derived(_indexed):
+        if indexing.is_permutation or _has_own_loops(indexing, use.value.type.shape or ()):
             yield (use.id,)
+
+
+def _has_own_loops(indexing: AffineMap, shape: Shape) -> bool:
+    loops = [loop for loop, size in zip(indexing.result_dimensions, shape, strict=False) if size != 1]
+    return -1 not in loops and len(set(loops)) == len(loops)

@@ -47,10 +47,11 @@ def departures(
 ) -> Iterator[tuple[Operation, str]]:
     """`origin` gives the offset in the original of a character of the result, or None for a new one."""
     originals: dict[int | None, Operation] = {op.name_start: op for op in _operations(before, intent.erased)}
-    pairs = {new: old for new in _operations(after) if (old := originals.get(origin(new.name_start)))}
+    origins = {new: origin(new.name_start) for new in _operations(after)}
+    pairs = {new: old for new, start in origins.items() if (old := originals.get(start))}
     kept, absorbed = set(pairs.values()), {second: first for first, second in intent.merged.items()}
     erased = {op.name_start for op in intent.erased}
-    yield from ((new, "it is still there") for new in _operations(after) if origin(new.name_start) in erased)
+    yield from ((new, "it is still there") for new, start in origins.items() if start in erased)
     values: dict[Value, Value] = {}
     for new, old in pairs.items():
         defined, expected = (
@@ -72,14 +73,11 @@ def departures(
         has_more = old in intent.carrying or (old.name == "scf.yield" and old.parent in intent.carrying)
         if [values.get(use.value) for use in new.operands[: -1 if has_more else None]] != wanted:
             yield new, "its operands are not those that were meant"
-        # The sizes of the segments follow the operands, and the verifier checks them against those.
-        names = {*new.attributes, *old.attributes} - {"operandSegmentSizes"}
-        differing = (name for name in names if new.attributes.get(name) != old.attributes.get(name))
-        if any((old, name) not in intent.changed_attributes for name in differing):
+        if new.attributes != old.attributes and _has_other_attributes(new, old, intent):
             yield new, "its attributes have changed"
         if (pairs.get(new.parent) if new.parent else None) is not (old.parent and absorbed.get(old.parent, old.parent)):
             yield new, "it lies in another operation"
-        yield from _out_of_order(new, pairs, intent)
+        yield from _out_of_order(new, pairs, intent) if new.regions else ()
     for old in originals.values():
         # The text may leave out a terminator without operands.
         if (
@@ -90,11 +88,20 @@ def departures(
             yield old, "it is gone"
 
 
+def _has_other_attributes(new: Operation, old: Operation, intent: Intent) -> bool:
+    # The sizes of the segments follow the operands, and the verifier checks them against those.
+    names = {*new.attributes, *old.attributes} - {"operandSegmentSizes"}
+    differing = (name for name in names if new.attributes.get(name) != old.attributes.get(name))
+    return any((old, name) not in intent.changed_attributes for name in differing)
+
+
 def _yields_nothing(op: Operation, intent: Intent, absorbed: Container[Operation]) -> bool:
     return op.parent in absorbed or all(use in intent.dropped for use in op.operands)
 
 
 def _defined(op: Operation, *, but_last: bool = False) -> list[Value]:
+    if not op.regions and not but_last:
+        return op.results
     lists = (op.results, *(block.arguments for block in _blocks(op)))
     return [value for values in lists for value in values[: -1 if but_last else None]]
 

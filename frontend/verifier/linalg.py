@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Sequence
+from functools import lru_cache
 
 from whycopy.frontend import attributes
 from whycopy.frontend.affine_map import AffineMap, Operator, affine_maps
@@ -87,7 +88,7 @@ def structured(op: Operation) -> Causes:
     if op.name == "linalg.generic":
         yield from _generic(op, types, outputs)
     if (maps := indexing_maps(op, _ELEMENTWISE)) is not None:
-        yield from _ranges(types, maps)
+        yield from filter(None, [_range_fault(tuple(types), tuple(maps))])
     elif op.name == "linalg.transpose":
         yield "its permutation does not fit its operands"
 
@@ -104,14 +105,14 @@ def _generic(op: Operation, types: Sequence[Type], outputs: Sequence[Type]) -> C
     yield from yields(block, "linalg.yield", list(map(_element, outputs)))
 
 
-def _ranges(types: Sequence[Type], maps: Sequence[AffineMap]) -> Causes:
+@lru_cache(maxsize=4096)
+def _range_fault(types: tuple[Type, ...], maps: tuple[AffineMap, ...]) -> str:
     """As in MLIR, a loop's range is the first size that it indexes, and only static ranges are compared."""
     if any(
         len(indexing.results) != len(_shape(type)) and type.kind != "vector"
         for type, indexing in zip(types, maps, strict=True)
     ):
-        yield "the rank of an operand does not match its indexing map"
-        return
+        return "the rank of an operand does not match its indexing map"
     indexed = [
         each
         for type, indexing in zip(types, maps, strict=True)
@@ -120,7 +121,7 @@ def _ranges(types: Sequence[Type], maps: Sequence[AffineMap]) -> Causes:
     ranges = {index.input: size for index, size in reversed(indexed)}
     last = [size - 1 for loop in range(maps[0].dimensions) if (size := ranges.get(loop)) is not None]
     if any(indexing.dimensions + indexing.symbols != len(last) for indexing in maps) or -1 in last:
-        return
+        return ""
     for index, size in indexed:
         highest = index.evaluate(last, int, _grow)
         if (
@@ -128,8 +129,8 @@ def _ranges(types: Sequence[Type], maps: Sequence[AffineMap]) -> Causes:
             and highest is not None
             and (highest >= size or (index.input is not None and highest != size - 1))
         ):
-            yield "the sizes of its operands do not agree with its indexing maps"
-            return
+            return "the sizes of its operands do not agree with its indexing maps"
+    return ""
 
 
 def _grow(name: Operator, left: int, right: int) -> int | None:

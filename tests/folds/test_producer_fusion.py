@@ -1,4 +1,5 @@
 import re
+from itertools import pairwise
 
 import pytest
 
@@ -6,7 +7,8 @@ import whycopy
 from tests.generators.producer_fusion import constant, programs
 from tests.support.execution import differential, examples, needs_llvm
 from tests.support.folding import allocations, assert_folds, assert_same_in_generic_form, folded, verdicts
-from whycopy.folds import all_folds
+from whycopy.folds import all_folds, rewriter
+from whycopy.folds.patterns import producer_fusion
 
 FOLD = "producer-fusion"
 WHOLE, PART = "tensor<8xi32>", "tensor<2xi32>"
@@ -333,3 +335,34 @@ def test_named_operations_compute_the_same_in_tiles():
 @pytest.mark.slow
 def test_generic_form_folds_alike():
     assert_same_in_generic_form(FOLD, [mlir for mlir, _ in LEGAL.values()] + examples(programs(), 5))
+
+
+def chain(length, odd=None):
+    """`%p` is the last of `length` producers. The one at `odd` also stores to a memref."""
+    lines, names = [EMPTY], ["%a", *(f"%p{number}" for number in range(1, length)), "%p"]
+    for number, (source, name) in enumerate(pairwise(names)):
+        store = "memref.store %in, %m[%c0] : memref<8xi32>" * (number == odd)
+        step = accumulate("%e", store).replace("%old : i32", "%in : i32")
+        lines.append(step.replace("%p =", f"{name} =").replace("ins(%a", f"ins({source}"))
+    return nest("".join(lines), "%b", INTO_SLOT)
+
+
+def fused_in_rounds(text, monkeypatch):
+    rounds, keep = [], rewriter._Rewriter._keep
+    monkeypatch.setattr(rewriter._Rewriter, "_keep", lambda *given: rounds.append(None) or keep(*given))
+    return whycopy.fold(text, only=[FOLD]), len(rounds)
+
+
+def test_a_long_chain_is_fused_in_one_round_to_the_same_text_as_link_by_link(monkeypatch):
+    result, rounds = fused_in_rounds(chain(8), monkeypatch)
+    assert (len(result.applied), rounds) == (8, 1)
+    monkeypatch.setattr(producer_fusion, "_SHORTEST_CHAIN", 100)
+    stepwise, rounds = fused_in_rounds(chain(8), monkeypatch)
+    assert (stepwise.text, rounds) == (result.text, 8)
+
+
+def test_a_chain_is_fused_up_to_a_producer_that_may_not_move(monkeypatch):
+    result, rounds = fused_in_rounds(chain(24, odd=3), monkeypatch)
+    assert len(result.applied) == 20
+    assert rounds < 20
+    assert result.text.index("memref.store") < result.text.index("scf.for")

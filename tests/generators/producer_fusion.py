@@ -238,17 +238,47 @@ def _indirect(random):
             f"  scf.yield %band : {whole}",
             "}",
         ]
-    for name in ["%r", *["%p"] * (random.random() < 0.3)]:
+    return _printing(lines, ["%r", *["%p"] * (random.random() < 0.3)], (0, 1, 3, 4, 6, 12, 24))
+
+
+def _chained(random):
+    """Enough producers in a row to be fused at once, of which some may be no link of a chain."""
+    whole, size = "tensor<4x6xi32>", random.choice([1, 2])
+    part, box = f"tensor<{size}x6xi32>", f"[%at, 0] [{size}, 6] [1, 1]"
+    lines, made = [f"%e = tensor.empty() : {whole}"], ["%a"]
+    for number in range(random.randint(6, 9)):
+        kind = random.choice(["add", "map", "index"] * 9 + ["reversed", "gather", "accumulate", "fill"])
+        into = made[-1] if kind == "accumulate" else random.choice(["%e", "%e", made[-1], "%a"])
+        lines += producer(kind, f"%p{number}", made[-1], into, whole)
+        made.append(f"%p{number}")
+    lines += [
+        f"%out = tensor.splat %seven : {whole}",
+        f"%r = scf.for %at = %c0 to %c4 step %c{size} iter_args(%t = %out) -> ({whole}) {{",
+        f"  %slot = tensor.extract_slice %t{box} : {whole} to {part}",
+        f"  %tile = tensor.extract_slice {made[-1]}{box} : {whole} to {part}",
+        f"  %done = linalg.add ins(%tile, %tile : {part}, {part}) outs(%slot : {part}) -> {part}",
+        f"  %next = tensor.insert_slice %done into %t{box} : {part} into {whole}",
+        f"  scf.yield %next : {whole}",
+        "}",
+    ]
+    row = f"%row = arith.constant dense<{constant((6,), 2)}> : tensor<6xi32>"
+    return _printing([row, *lines], ["%r", *[random.choice(made)] * (random.random() < 0.3)], (0, 1, 2, 4))
+
+
+def _printing(lines, names, indices):
+    """A `@main` that has these lines, and then prints the tensors of these names."""
+    whole = "tensor<4x6xi32>"
+    for name in names:
         read = f"vector.transfer_read {name}[%c0, %c0], %seven {{in_bounds = [true, true]}}"
         lines += [f"{name}_all = {read} : {whole}, vector<4x6xi32>", f"vector.print {name}_all : vector<4x6xi32>"]
-    constants = [f"%c{number} = arith.constant {number} : index" for number in (0, 1, 3, 4, 6, 12, 24)]
+    constants = [f"%c{number} = arith.constant {number} : index" for number in indices]
     constants += ["%seven = arith.constant 7 : i32", f"%a = arith.constant dense<{constant((4, 6), 1)}> : {whole}"]
     return "\n  ".join(["func.func @main() {", *constants, *lines, "return"]) + "\n}"
 
 
 @endless
 def programs(random):
-    if family := random.choice([None, None, None, _windowed, _indirect]):
+    if family := random.choice([None, None, None, _windowed, _indirect, _chained]):
         return family(random)
     whole, lines = kernels(random)
     shapes = {"tall": (4, 2), "wide": (2, 6), "turned": (6, 4), "row": (6,), "cube": (4, 2, 6), "long": (2, 13)}

@@ -12,6 +12,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import accumulate
 
 from whycopy.base.options import Aim
@@ -21,6 +22,7 @@ from whycopy.folds.plans.plan import Plan
 from whycopy.folds.plans.steps import Redirect
 from whycopy.frontend.ir import Block, Use, Value
 from whycopy.frontend.program import Program
+from whycopy.frontend.types import Type
 
 RELATIONS = ["needs_buffer", "buffer_range", "out_of_place", "reads", "aim"]
 
@@ -30,7 +32,12 @@ _MOST_CANDIDATES = 8
 
 def least_bytes(tensor: Value) -> int:
     """With 1 for each dynamic size."""
-    return tensor.type.with_shape([size or 1 for size in tensor.type.shape or ()]).bytes or 1
+    return _least_bytes(tensor.type)
+
+
+@lru_cache(maxsize=4096)
+def _least_bytes(type: Type) -> int:
+    return type.with_shape([size or 1 for size in type.shape or ()]).bytes or 1
 
 
 @dataclass(eq=False)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from whycopy.arithmetic.linear import tied_operand
 from whycopy.arithmetic.presburger import same_slice
@@ -27,6 +28,11 @@ from whycopy.folds.plans.tiles import (
 from whycopy.frontend.ir import Operation, Use, Value
 from whycopy.frontend.program import Program
 
+# A round for each fusion takes quadratic time on a long chain. In a shorter one, each is weighed by itself.
+_SHORTEST_CHAIN = 4
+# If the whole chain is refused, these shares of it are tried.
+_CHAIN_DIVISORS = (1, 4, 16, 64)
+
 
 def _may_apply(program: Program) -> bool:
     for slice in program.named("tensor.extract_slice") if program.named("scf.for", "scf.forall") else ():
@@ -46,6 +52,7 @@ class _Planner:
         self._elementwise = frozenset(row.name for row in tables.named_elementwise)
         self._seeds = {row.site: op(row.seed) for row in tables.fused_seed}
         self._inits = {row.site: program.use(row.init) for row in tables.carried_init}
+        self._links = {op(row.op): program.value(row.value) for row in tables.chain_link}
         self._twins: dict[int, list[Operation]] = defaultdict(list)
         self._insertions: dict[int, dict[int, Operation]] = defaultdict(dict)
         self._invariant_in: dict[int, list[Operation]] = defaultdict(list)
@@ -65,11 +72,31 @@ class _Planner:
         # An input that the loop overwrites would be copied, unless the tile reads it from its own destination.
         overwritten = {producer.operands[-1].value, *(use.value for use in outermost.operands)}
         inputs = tuple(use for use in producer.operands[:-1] if use.value.type.shape and use.value in overwritten)
+        for chain in self._chains(site, producer) if way == "slot" else ():
+            yield self._plan(site, producer, outermost, way, place, _inputs_that_are(producer, chain[-1]), chain)
         for in_destination in dict.fromkeys([inputs, ()]):
             yield self._plan(site, producer, outermost, way, place, in_destination)
 
+    def _chains(self, site: Operation, producer: Operation) -> Iterator[list[Value]]:
+        """The results that lead up to `producer`, each computed over the one before. The longest comes first."""
+        chain: list[Value] = []
+        op: Operation | None = producer
+        if len(site.results[0].type.shape or ()) == len(producer.results[0].type.shape or ()):
+            while op in self._links:
+                chain.append(self._links[op])
+                op = chain[-1].producer
+        lengths = (len(chain) // divisor for divisor in _CHAIN_DIVISORS)
+        return (chain[length - 1 :: -1] for length in lengths if length >= _SHORTEST_CHAIN)
+
     def _plan(
-        self, site: Operation, producer: Operation, outermost: Operation, way: str, place: int, inputs: Sequence[Use]
+        self,
+        site: Operation,
+        producer: Operation,
+        outermost: Operation,
+        way: str,
+        place: int,
+        inputs: Sequence[Use],
+        chain: Sequence[Value] = (),
     ) -> Plan:
         program, plan, init = self._program, Plan([site.id]), producer.operands[-1].value
         others = [*self._twins[site.id], *self._insertions[site.id].values()]
@@ -88,6 +115,11 @@ class _Planner:
         tile: Planned = destination or plan.add(
             Empty(anchor, site.results[0]) if is_new else Slice(anchor, whole, site, f"{whole.name}_tile")
         )
+        for earlier, value in pairwise([None, *chain]):
+            assert value and value.producer
+            over = _inputs_that_are(value.producer, earlier)
+            tile = plan.add(Tile(anchor, value.producer, site, tile, self._elementwise, over, f"{value.name}_tile"))
+            plan.followers.append(value.id)
         tile = self._compute(plan, anchor, site, producer, tile, inputs)
         plan.steps += [Redirect(program.use(place), tile)] if way == "slot" else []
         self._replace_slices(plan, site, producer, tile)
@@ -147,6 +179,10 @@ class _Planner:
             yield plan
 
 
+def _inputs_that_are(op: Operation, value: Value | None) -> list[Use]:
+    return [use for use in op.operands[:-1] if use.value is value]
+
+
 def _init_of(loop: Operation, argument: Value) -> Use | None:
     """The operand of `loop` that a block argument of it, or of a loop inside it, starts from."""
     use = tied_operand(argument)
@@ -180,7 +216,7 @@ FOLD = Fold(
     may_apply=_may_apply,
     relations=[
         *("fusion_site", "twin_slice", "carried_init", "fused_seed", "nearby_update", "tile_destination"),
-        *("invariant_in", "later_use", "named_elementwise"),
+        *("invariant_in", "later_use", "chain_link", "named_elementwise"),
     ],
     plans=_plans,
     remarks=_stopping_indices,
@@ -189,6 +225,7 @@ FOLD = Fold(
     costlier_name="adds-allocation",
     wording={
         "pure-and-tileable": "has no effects, and slices of its operands give any tile of its result",
+        "next-in-chain": "is its only user and is fused too, so its tile is computed over that of the producer",
         "tiles-disjoint": "no two iterations slice the same element",
         "tiles-cover": "the tiles that are written back cover this whole tensor",
         "init-ignored": "its contents do not matter, so any destination of the tile's size will do",

@@ -112,6 +112,8 @@ class Plan:
     questions: list[Question] = field(default_factory=list)
     claims: list[Ids] = field(default_factory=list)
     """What no other plan of the same round may touch, beyond what the steps change."""
+    followers: list[int] = field(default_factory=list)
+    """Where else it applies its fold, which would be a candidate only once the sites are settled."""
 
     def add(self, step: AnyStep) -> AnyStep:
         self.steps.append(step)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from whycopy.arithmetic import presburger
@@ -12,7 +12,7 @@ from whycopy.folds.plans.creations import box_of, box_values
 from whycopy.folds.plans.plan import Creation, Fact, Ids, Made, Planned, Question, only, outer_operands
 from whycopy.frontend import attributes
 from whycopy.frontend.affine_map import affine_maps
-from whycopy.frontend.editor.builder import Builder, shape_of
+from whycopy.frontend.editor.builder import Builder, shape_of, unit_groups
 from whycopy.frontend.editor.changes import Changes, Copy
 from whycopy.frontend.editor.maps import can_restate_maps
 from whycopy.frontend.editor.names import defined_inside
@@ -62,6 +62,7 @@ class Tile(Creation):
     elementwise: Collection[str]
     """The names of the operations whose indexing maps are all the identity."""
     inputs_in_destination: Collection[Use] = ()
+    hint: str = ""
 
     @property
     def like(self) -> Value:
@@ -95,23 +96,31 @@ class Tile(Creation):
         destination = made[self.destination]
         # A fill works in any shape; other operations get back the dimensions that the site leaves out or regroups.
         if self.op.name == "linalg.fill":
-            return changes.copy(self.op, self.before, {self.op.operands[-1]: destination}, destination.type).result
+            return self._copy(changes, {self.op.operands[-1]: destination}).result
         box = list(zip(*([_built(builder, entry) for entry in each] for each in extents), strict=True)) or [(), (), ()]
         shapes: list[tuple[Sequence[Index], Sequence[Sequence[int]]]] = []
-        shapes += [(sizes, _kept_groups(sizes, self.type.shape))] * (len(self.type.shape) < len(sizes))
+        if len(self.type.shape) < len(sizes):
+            if (kept := unit_groups(self.type.shape, shape_of(sizes))) is None:
+                raise ValueError("the type of a slice does not fit its sizes")
+            shapes.append((sizes, kept))
         shapes += [(box[1], attributes.reassociation(reshape) or [])] if reshape else []
         for wanted, groups in shapes:
             destination = _reshaped(builder, destination, groups, wanted)
         operands = {
             use: destination if use in in_destination else _part(builder, use, parts, box) for use in self.op.operands
         }
-        copy = changes.copy(self.op, self.before, operands, destination.type)
+        copy = self._copy(changes, operands)
         copy.maps = _shifted_maps(self.op, parts)
         _shift_indices(changes.program, copy, parts, box)
         tile: Operand = copy.result
         if reshape:
             tile = _reshaped(builder, tile, shapes.pop()[1], sizes)
         return builder.collapsed(tile, shapes[0][1], self.type, "collapsed") if shapes else tile
+
+    def _copy(self, changes: Changes, operands: Mapping[Use, Operand]) -> Copy:
+        copy = changes.copy(self.op, self.before, operands, operands[self.op.operands[-1]].type)
+        copy.result.hint = self.hint or copy.result.hint
+        return copy
 
 
 def _built(builder: Builder, entry: int | Use | Offset) -> Index:
@@ -127,18 +136,6 @@ def _reshaped(builder: Builder, source: Operand, groups: Sequence[Sequence[int]]
     if len(sizes) > len(source.type.shape or ()):
         return builder.expanded(source, groups, sizes, "expanded")
     return builder.collapsed(source, groups, source.type.with_shape(shape_of(sizes)), "collapsed")
-
-
-def _kept_groups(sizes: Sequence[Index], shape: Sequence[int | None]) -> list[list[int]]:
-    """For each dimension that a slice keeps, itself and those of size 1 that it leaves out beside it."""
-    groups: list[list[int]] = []
-    waiting: list[int] = []
-    for dimension, size in enumerate(sizes):
-        waiting.append(dimension)
-        if len(groups) < len(shape) and shape[len(groups)] == (size if isinstance(size, int) else None):
-            groups.append(waiting)
-            waiting = []
-    return [*groups[:-1], groups[-1] + waiting] if groups else []
 
 
 def _part(builder: Builder, use: Use, parts: Tiling, box: Box) -> Operand:
