@@ -15,6 +15,7 @@ from whycopy.base.options import Options
 from whycopy.batch.files import read_source
 from whycopy.datalog.rules import OWN
 from whycopy.datalog.vocabulary import rule_set
+from whycopy.folds.drafts import Job
 from whycopy.folds.guard import fold_guarded
 from whycopy.folds.rewriter import FoldResult
 from whycopy.frontend.parser import parse
@@ -61,7 +62,7 @@ def fold(
     goes wrong, and ValueError for a name that no fold has. `explain` also fills in the `leftovers` of the result.
     """
     named, skipped = ([names] if isinstance(names, str) else list(names) for names in (only, skip))
-    return fold_guarded(_source(mlir), folds.select(named, skipped), options or Options(), named, explain=explain)
+    return fold_guarded(Job(_source(mlir), folds.select(named, skipped), options or Options(), named, explain))
 
 
 def query(

@@ -106,6 +106,10 @@ class Operation(_Node):
             yield op
             op = op.parent
 
+    def ancestor_in(self, block: Block) -> Operation | None:
+        """The operation of `block` that this one is or lies in."""
+        return next((op for op in (self, *self.ancestors()) if op.block is block), None)
+
 
 class Block(_Node):
     label: str

@@ -50,7 +50,7 @@ class PlainList(Item):
     text: str = ""
     _tokens: list[Item] | None = None
 
-    @property
+    @property  # type: ignore[misc]
     def items(self) -> Sequence[Item]:  # type: ignore[override]
         if self._tokens is None:
             self._tokens = [

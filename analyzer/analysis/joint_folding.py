@@ -14,6 +14,7 @@ from whycopy.base.findings import Finding, Footprint, Span
 from whycopy.base.options import Options
 from whycopy.datalog.vocabulary import rule_set
 from whycopy.folds.base import Fold
+from whycopy.folds.drafts import Job
 from whycopy.folds.guard import fold_guarded
 from whycopy.folds.rewriter import FoldResult
 from whycopy.frontend import logs
@@ -38,7 +39,8 @@ def fold_jointly(
     sources: Sequence[Source], folds: Sequence[Fold], options: Options, named: Collection[str]
 ) -> list[FoldResult]:
     """What `fold_guarded` gives for each, without `refused`: which candidates are heard depends on the other files."""
-    whole = fold_guarded(Source("", "".join(_SEPARATOR + source.text for source in sources)), folds, options, named)
+    joined = Source("", "".join(_SEPARATOR + source.text for source in sources))
+    whole = fold_guarded(Job(joined, folds, options, named))
     # A file starts with its separator, and the first chunk is the empty one before that.
     firsts = accumulate((len(source.chunk_spans()) for source in sources), initial=1)
     starts = [start for start, _ in Source("", whole.text).chunk_spans()] + [len(whole.text)]

@@ -130,7 +130,7 @@ def _needed_for(rules: Rules, outputs: tuple[str, ...]) -> Sequence[Relation]:
             needed.append(top)
         elif top not in seen:
             seen.add(top)
-            stack += [relation := rules.relations[top], *relation.sources()]
+            stack += [rules.relations[top], *rules.relations[top].sources()]
     return needed
 
 

@@ -31,7 +31,7 @@ def _read_rows(text: str, relation: Relation) -> Table:
     return [tuple(read(cell) for read, cell in zip(readers, line.split("\t"), strict=True)) for line in lines]
 
 
-def _resting_on_arithmetic(relations: list[Relation]) -> list[Relation]:
+def _resting_on_arithmetic(relations: Sequence[Relation]) -> list[Relation]:
     """Those in which a user's rule computes, and all that are derived from them."""
     names: set[str] = set()
     while found := {
@@ -44,7 +44,7 @@ def _resting_on_arithmetic(relations: list[Relation]) -> list[Relation]:
     return [relation for relation in relations if relation.name in names]
 
 
-def _statements(rules: Rules, relations: list[Relation]) -> Iterator[str]:
+def _statements(rules: Rules, relations: Sequence[Relation]) -> Iterator[str]:
     """The live rules. Soufflé refuses a plan for an atom that is no longer recursive, so such a plan is left out."""
     live = Rules(rules.types, {relation.name: relation for relation in relations}, [])
     sources = cache(lambda name: {source.name for source in live.needed_for([name])})

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from itertools import pairwise
 
+from whycopy.arithmetic.linear import tied_operand
 from whycopy.frontend import attributes
 from whycopy.frontend.affine_map import affine_maps
 from whycopy.frontend.facts.registry import Row, relation
@@ -77,3 +79,17 @@ def permuted_by(program: Program) -> Iterable[Row]:
 @relation
 def global_without_value(program: Program) -> Iterable[Row]:
     return ((op.id,) for op in program.named("ml_program.global") if "value" not in op.attributes)
+
+
+@relation
+def forgets_unit_stride(program: Program) -> Iterable[Row]:
+    for op in program.named("tensor.collapse_shape"):
+        part = op.operands[0].value
+        cut, groups = part.producer, attributes.reassociation(op) or ()
+        while cut and cut.name.startswith("linalg.") and (destination := tied_operand(part)):
+            part, cut = destination.value, destination.value.producer
+        if cut and cut.name == "tensor.extract_slice":
+            sizes, whole = part.type.shape or (), cut.operands[0].value.type.shape or ()
+            pairs = (pair for group in groups for pair in pairwise(group) if len(sizes) == len(whole))
+            if any(sizes[outer] == 1 and sizes[inner] != whole[inner] for outer, inner in pairs):
+                yield (op.results[0].id,)

@@ -1,10 +1,8 @@
 """Which operations only move elements."""
 
 from collections.abc import Hashable, Iterable
-from itertools import pairwise
 
 from whycopy.arithmetic.forms import Forms
-from whycopy.arithmetic.linear import tied_operand
 from whycopy.arithmetic.rearrangements import COPYING_NAMES, keeps_order, source_dimensions
 from whycopy.frontend import attributes
 from whycopy.frontend.facts.registry import Row, relation
@@ -47,37 +45,3 @@ def _proper_box(program: Program, op: Operation, whole: Value) -> list[Hashable]
     forms, cuts = program.derived(Forms), zip(*attributes.slice_lists(op), strict=True)
     sized = zip(whole.type.static_shape or (), cuts, strict=False)
     return [(size, *map(forms.of, cut)) for size, cut in sized if (size, cut[1]) != (1, 1)]
-
-
-def padding_value(pad: Operation) -> Value | None:
-    """The one scalar that the pad writes everywhere: a value from outside, or a constant of its own."""
-    ops = [op for region in pad.regions for block in region.blocks for op in block.operations]
-    if not ops or len(ops[-1].operands) != 1 or any(op.name != "arith.constant" for op in ops[:-1]):
-        return None
-    value = ops[-1].operands[0].value
-    return value if value.type.shape is None and value not in ops[-1].block.arguments else None
-
-
-@relation
-def uniform_padding(program: Program) -> Iterable[Row]:
-    return ((op.id,) for op in program.named("tensor.pad") if padding_value(op))
-
-
-@relation
-def concat_axis(program: Program) -> Iterable[Row]:
-    axes = ((op, attributes.integer(op, "dim")) for op in program.named("tensor.concat"))
-    return ((op.id, axis) for op, axis in axes if axis is not None)
-
-
-@relation
-def forgets_unit_stride(program: Program) -> Iterable[Row]:
-    for op in program.named("tensor.collapse_shape"):
-        part = op.operands[0].value
-        cut, groups = part.producer, attributes.reassociation(op) or ()
-        while cut and cut.name.startswith("linalg.") and (destination := tied_operand(part)):
-            part, cut = destination.value, destination.value.producer
-        if cut and cut.name == "tensor.extract_slice":
-            sizes, whole = part.type.shape or (), cut.operands[0].value.type.shape or ()
-            pairs = (pair for group in groups for pair in pairwise(group) if len(sizes) == len(whole))
-            if any(sizes[outer] == 1 and sizes[inner] != whole[inner] for outer, inner in pairs):
-                yield (op.results[0].id,)

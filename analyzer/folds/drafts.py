@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Collection, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate, pairwise
@@ -56,6 +57,7 @@ class Job:
     """The folds that the user asked for by name."""
     explains: bool = False
     """Whether to account for the copies that are left."""
+    shared: SharedInput | None = None
 
     @property
     def aim(self) -> Aim:
@@ -89,6 +91,12 @@ class Draft:
         self.program = Program(chunks)
         self.solver = Solver(self.program, job.options)
 
+    def for_job(self, job: Job, texts: Mapping[Piece, str]) -> Draft:
+        """With all that is known of it, where `texts` has that job's pieces for the same texts."""
+        draft = copy(self)
+        draft.job, draft.texts, draft._pieces = job, dict(texts), list(texts)
+        return draft
+
     def locate(self, id: int) -> tuple[Piece, int]:
         """The piece that holds an entity, and where that piece starts in `source`."""
         position = bisect_right(self._starts, self.program.chunk_of(id).body.start) - 1
@@ -107,11 +115,18 @@ class Draft:
     def footprints(self) -> dict[Operation, Footprint]:
         return footprint.tally(self.decisions, self.costs, Places(self.program))
 
-    @cached_property
-    def miscompiles(self) -> set[int]:
-        """The writes that would be `unsafe-in-place`."""
-        audited = audit.audit(self.decisions)
-        return {conflict.write for conflict in audited.unsafe} if audited else set()
+
+class SharedInput:
+    """Lets several jobs on the same source and options parse and analyze it once."""
+
+    def __init__(self) -> None:
+        self._draft: Draft | None = None
+
+    def draft(self, job: Job, pieces: Sequence[Piece]) -> Draft:
+        """Raises InputError."""
+        texts = {piece: piece.text for piece in pieces}
+        self._draft = self._draft.for_job(job, texts) if self._draft else Draft(job, texts)
+        return self._draft
 
 
 class OriginalPlaces(Places):

@@ -4,30 +4,27 @@ from __future__ import annotations
 
 import shutil
 import subprocess
-from collections.abc import Collection, Sequence
 
 from whycopy.base.options import Options
 from whycopy.datalog.engines import EngineError
 from whycopy.datalog.rules import RuleError
-from whycopy.folds.base import Fold
-from whycopy.folds.rewriter import FoldError, FoldResult, fold_source
-from whycopy.frontend.source import BYTE_ORDER_MARK, InputError, Source, decode, encode
+from whycopy.folds.drafts import Job
+from whycopy.folds.rewriter import FoldError, FoldResult, run_job
+from whycopy.frontend.source import BYTE_ORDER_MARK, InputError, decode, encode
 
 _MOST_LINES = 12
 
 
-def fold_guarded(
-    source: Source, folds: Sequence[Fold], options: Options, named: Collection[str] = (), *, explain: bool = False
-) -> FoldResult:
-    """`fold_source`, with any fault of a rewrite raised as a FoldError."""
+def fold_guarded(job: Job) -> FoldResult:
+    """`run_job`, with any fault of a rewrite raised as a FoldError."""
     try:
-        return fold_source(source, folds, options, named, explain=explain)
+        return run_job(job)
     except (InputError, FoldError, EngineError, RuleError, MemoryError):
         raise
     except Exception as error:
         cause = f"{type(error).__name__}: {error}"
         advice = "this is a fault in whycopy, and `--skip NAME` leaves a fold out"
-        raise FoldError(source.path, f"a fold failed halfway ({cause}); {advice}") from error
+        raise FoldError(job.source.path, f"a fold failed halfway ({cause}); {advice}") from error
 
 
 class Verifier:

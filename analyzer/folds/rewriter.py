@@ -12,13 +12,12 @@ from dataclasses import dataclass, field
 from itertools import cycle
 
 from whycopy.base.findings import Finding, Footprint
-from whycopy.base.options import Options
 from whycopy.datalog.tables import Tables
 from whycopy.facts.places import holder
 from whycopy.folds import verdicts
 from whycopy.folds.attempts import Attempt
 from whycopy.folds.base import Fold, Remark
-from whycopy.folds.drafts import Draft, FoldError, Job, OriginalPlaces, Piece
+from whycopy.folds.drafts import Draft, FoldError, Job, OriginalPlaces, Piece, SharedInput
 from whycopy.folds.judge import Hearing
 from whycopy.folds.leftovers import leftovers
 from whycopy.folds.overwritten import newly_overwritten
@@ -29,7 +28,7 @@ from whycopy.frontend.editor.names import scope_of
 from whycopy.frontend.parser import parse
 from whycopy.frontend.source import InputError, Source
 
-__all__ = ["FoldError", "FoldResult", "fold_source"]
+__all__ = ["FoldError", "FoldResult", "run_job"]
 
 # Each round lowers a measure, so this many can only mean a fault.
 _MOST_ROUNDS = 10_000
@@ -59,11 +58,9 @@ class FoldResult:
         return self.text != self.source.text
 
 
-def fold_source(
-    source: Source, folds: Sequence[Fold], options: Options, named: Collection[str] = (), *, explain: bool = False
-) -> FoldResult:
-    """`named` has the folds that the user asked for by name. Raises InputError if `source` does not parse."""
-    return _Rewriter(Job(source, folds, options, named, explain)).run()
+def run_job(job: Job) -> FoldResult:
+    """Raises InputError if the job's source does not parse."""
+    return _Rewriter(job).run()
 
 
 class _Rewriter:
@@ -71,7 +68,7 @@ class _Rewriter:
         self._job = job
         self._all_pieces, self._pieces = job.pieces()
         try:
-            self._input = self._latest = Draft(job, {piece: piece.text for piece in self._pieces})
+            self._input = self._latest = (job.shared or SharedInput()).draft(job, self._pieces)
         except InputError as error:
             raise next(iter(parse(job.source, split=job.options.split_input_file)[1]), error) from None
         self._result = FoldResult(source=job.source, text=job.source.text)

@@ -11,6 +11,7 @@ from whycopy.facts.places import holder
 from whycopy.folds.drafts import Draft, Piece
 from whycopy.frontend.facts.calls import callees
 from whycopy.frontend.ir import Operation
+from whycopy.oneshot import audit
 
 Function = tuple[Piece, int]
 """A function by its position in its piece, which no fold changes. Position 0 is the code outside all functions."""
@@ -77,7 +78,7 @@ class Functions:
             parts[self.around(subject)].append(weight)
         for lossy in draft.costs.loses_elements:
             parts[self.around(lossy.use)].append(Weight(lossy_writes=1))
-        for write in draft.miscompiles:
+        for write in audit.miscompiles(draft.decisions):
             parts[self.around(write)].append(Weight(miscompiles=1))
         # The caller copies a result that is not in the argument which it donated.
         for use, argument in draft.costs.misplaced_result:

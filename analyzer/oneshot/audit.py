@@ -51,17 +51,23 @@ class Audit:
     """The out-of-place operands that could all be in place."""
 
 
+def miscompiles(decisions: Decisions) -> set[int]:
+    """The writes that are `unsafe-in-place`, certainly or perhaps."""
+    if decisions.miscompiles is None:
+        audit(decisions)
+    return decisions.miscompiles or set()
+
+
 def certain_miscompiles(decisions: Decisions) -> Table:
     """The rows of `certain_miscompile`, which are among the facts of `decisions` from their first audit on."""
-    if "certain_miscompile" not in decisions.facts:
-        audit(decisions)
-    return decisions.facts["certain_miscompile"]
+    return decisions.facts["certain_miscompile"] if miscompiles(decisions) else []
 
 
 def audit(decisions: Decisions, also: Sequence[str] = ()) -> Audit | None:
     """None if the models cannot differ on this program. The relations `also` are kept in `precise`."""
     found = _audit(decisions, also)
     certain = {each.write for each in found.unsafe if _is_certain(found, each)} if found else set()
+    decisions.miscompiles = {each.write for each in found.unsafe} if found else set()
     decisions.facts["certain_miscompile"] = [(write,) for write in sorted(certain)]
     return found
 

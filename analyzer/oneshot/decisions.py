@@ -26,6 +26,8 @@ class Decisions:
     replay: replay.Replay
     tables: Tables
     apart: Table = field(default_factory=list)
+    miscompiles: set[int] | None = None
+    """The writes that are `unsafe-in-place`, once an audit has run."""
 
     @property
     def program(self) -> Program:

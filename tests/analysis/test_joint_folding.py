@@ -7,6 +7,7 @@ from tests.support.reading import ONE_COPY, invoke
 from whycopy import folds
 from whycopy.analysis.joint_folding import fold_jointly
 from whycopy.base.options import Options
+from whycopy.folds.drafts import Job
 from whycopy.folds.guard import fold_guarded
 from whycopy.frontend.source import Source
 
@@ -16,7 +17,7 @@ TEXTS = [LOOP, NO_COPY, "// -----\n" + ONE_COPY, "\n", f"{NO_COPY}// -----\n{LOO
 def test_texts_places_and_costs():
     sources, how = [Source("a.mlir", text) for text in TEXTS], (folds.select(), Options(engine="clingo"), ())
     together = fold_jointly(sources, *how)
-    assert together == [replace(fold_guarded(source, *how), refused=[]) for source in sources]
+    assert together == [replace(fold_guarded(Job(source, *how)), refused=[]) for source in sources]
     assert [result.changed for result in together] == [True, False, True, False, True, True]
 
 

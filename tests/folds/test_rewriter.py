@@ -7,10 +7,11 @@ import pytest
 import whycopy
 from tests.support.copies import fill, function, refusals, spelled
 from whycopy.folds import all_folds, drafts
+from whycopy.folds.drafts import Job
 from whycopy.folds.plans.creations import Snapshot
 from whycopy.folds.plans.plan import Plan
 from whycopy.folds.plans.steps import Move, Redirect
-from whycopy.folds.rewriter import fold_source
+from whycopy.folds.rewriter import run_job
 from whycopy.folds.trials import MOST_TRIALS
 from whycopy.frontend.source import Source
 
@@ -42,7 +43,7 @@ def fold_with(text, steps_for, named=(), **traits):
         for plan in fold.plans(program, sites, tables):
             yield Plan(plan.sites, steps_for(program.use(plan.sites[0])) or plan.steps)
 
-    return fold_source(Source("a.mlir", text), [replace(fold, plans=plans, **traits)], whycopy.Options(), named)
+    return run_job(Job(Source("a.mlir", text), [replace(fold, plans=plans, **traits)], whycopy.Options(), named))
 
 
 def useless(use):

@@ -41,14 +41,14 @@ class Analyze(Task[Analyzed]):
             reports = analyze_sources(sources, self.options)
         if not (self.with_previews or self.with_folded):
             return [Analyzed(report) for report in reports]
-        from whycopy.analysis.folded import folded
-        from whycopy.analysis.previews import previews
+        from whycopy.analysis.previews import Previews
 
-        makers = [previews] * self.with_previews + [folded] * self.with_folded
-        return [
-            Analyzed(report, [each for make in makers for each in make(source, report, self.options)])
-            for source, report in zip(sources, reports, strict=True)
-        ]
+        results = []
+        for source, report in zip(sources, reports, strict=True):
+            previews = Previews(source, report, self.options)
+            each = previews.of_each_fold() if self.with_previews else []
+            results.append(Analyzed(report, each + (previews.of_all_folds() if self.with_folded else [])))
+        return results
 
     def with_cache(self) -> Analyze:
         return replace(self, reuses_functions=True)

@@ -9,6 +9,7 @@ from whycopy import folds
 from whycopy.analysis.joint_folding import can_join, fold_jointly
 from whycopy.base.findings import Finding, Footprint
 from whycopy.batch.base import Failure, Task
+from whycopy.folds.drafts import Job
 from whycopy.folds.guard import fold_guarded
 from whycopy.folds.rewriter import FoldError, FoldResult
 from whycopy.frontend.parser import parse
@@ -57,7 +58,7 @@ class Fold(Task[Folded]):
             if len(joint) > 1:
                 results |= {done.source: self._folded(done) for done in fold_jointly(joint, *how)}
             alone = (source for source in sources if source not in results)
-            results |= {each: self._folded(fold_guarded(each, *how, explain=self.with_refusals)) for each in alone}
+            results |= {each: self._folded(fold_guarded(Job(each, *how, self.with_refusals))) for each in alone}
             return [results[source] for source in sources]
         except FoldError as error:
             raise InputError(sources[0], 0, f"{error.cause}. The file is left as it was") from error

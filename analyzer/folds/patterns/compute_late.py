@@ -53,8 +53,7 @@ def _delay(program: Program, value: Value, peak: int, before: Operation) -> _Del
 
 def _users(op: Operation) -> set[Operation]:
     """Each as the operation beside `op` that it is or lies in."""
-    around = ([use.op, *use.op.ancestors()] for result in op.results for use in result.uses)
-    return {next((outer for outer in each if outer.block is op.block), each[0]) for each in around}
+    return {use.op.ancestor_in(op.block) or use.op for result in op.results for use in result.uses}
 
 
 def _plan(program: Program, block: Block, peaks: Sequence[int], least: float) -> Plan | None:

@@ -20,7 +20,7 @@ from whycopy.folds.plans.joins import Frame, Insertion, Place, Span, parts_of
 from whycopy.folds.plans.plan import Creation, Plan, Planned
 from whycopy.folds.plans.rearrangements import Unreshaped
 from whycopy.folds.plans.steps import Move, Redirect, Replace
-from whycopy.frontend.ir import Block, Operation, Use, Value
+from whycopy.frontend.ir import Operation, Use, Value
 from whycopy.frontend.program import Program
 
 # How many operations may move up so that the frame's sizes are known in time.
@@ -63,10 +63,6 @@ class _Event(NamedTuple):
 def _successors(program: Program) -> dict[Operation, Operation]:
     blocks = {op.block for op in program.named("tensor.pad", "tensor.concat")}
     return {op: after for block in blocks for op, after in zip(block.operations, block.operations[1:], strict=False)}
-
-
-def _beside(op: Operation, block: Block) -> Operation:
-    return next(outer for outer in (op, *op.ancestors()) if outer.block is block)
 
 
 class _Planner:
@@ -119,7 +115,7 @@ class _Planner:
         spans = {concat: part for part in (*leaves, *frame.nested) for concat in self._spans[part.id]}
         read = [(part, use) for part in placed for use in part.value.uses if use is not part and use.op not in spans]
         read += [(first, use) for concat, first in spans.items() for use in concat.results[0].uses]
-        readers = [(_beside(use.op, site.block), part, use) for part, use in read]
+        readers = [(use.op.ancestor_in(site.block) or use.op, part, use) for part, use in read]
         busy = [*(part.value.owner for part in placed), *frame.joins, *spans, *(op for op, _, _ in readers)]
         positions, routes = sorted({0, *(op.id for op in busy)}), dict[Use, _Route]()
         reading = {op.id for op, _, _ in readers}

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from whycopy.datalog.tables import Tables
 from whycopy.folds.base import Fold
 from whycopy.folds.patterns import routes
-from whycopy.folds.patterns.routes import Routes, following, within
+from whycopy.folds.patterns.routes import Routes, following
 from whycopy.folds.plans.contents import CopyInto
 from whycopy.folds.plans.creations import Snapshot
 from whycopy.folds.plans.plan import Plan
@@ -18,7 +18,7 @@ def _set_aside(found: Routes, goal: Use, write: Use) -> Iterator[Plan]:
     """One-Shot copies the old state to update it. With the later readers on a copy, the update is in place."""
     op, target = write.op, found.targets[goal]
     late = [use for use in write.value.uses if use.id > op.id and use is not write]
-    if late and all(within(op.block, use.op) for use in late):
+    if late and all(use.op.ancestor_in(op.block) for use in late):
         plan = Plan([target.id])
         snapshot = plan.add(Snapshot(op, write.value))
         plan.steps += [Redirect(use, snapshot) for use in late]

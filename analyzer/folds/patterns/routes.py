@@ -50,11 +50,6 @@ class End(NamedTuple):
     kind: str
 
 
-def within(block: Block, op: Operation) -> Operation | None:
-    """The operation of `block` that is `op` or holds it."""
-    return next((each for each in (op, *op.ancestors()) if each.block is block), None)
-
-
 def following(program: Program, op: Operation) -> Operation:
     """The next operation of its block; a terminator gives itself."""
     return op if op is op.block.operations[-1] else program.operation(op.last + len(op.results) + 1)
@@ -85,7 +80,7 @@ class Routes:
 
     def last_reader(self, goal: Use, block: Block) -> Operation | None:
         """The last operation of `block` that needs the old contents of the goal's target."""
-        holders = (within(block, use.op) for use in self.readers[self.targets[goal]] if use is not goal)
+        holders = (use.op.ancestor_in(block) for use in self.readers[self.targets[goal]] if use is not goal)
         return max(filter(None, holders), key=lambda op: op.id, default=None)
 
     def plans(self, site: int, goal: Use, view: Callable[[Operation], Creation] | None = None) -> Iterator[Plan]:
@@ -108,7 +103,7 @@ class Routes:
         first, needed = None, list[Planned]()
         if view:
             home = goal.value.block
-            first = min(filter(None, (within(home, use.op) for use in starts.values())), key=lambda op: op.id)
+            first = min(filter(None, (use.op.ancestor_in(home) for use in starts.values())), key=lambda op: op.id)
             needed = list(view(first).inputs())
         moved = self._sunk(goal, [use.op for use in starts.values()], needed)
         if view and first:
@@ -168,7 +163,7 @@ class Routes:
                 limits = filter(None, [self.last_reader(goal, op.block), *definitions])
                 if (last := max(limits, key=lambda each: each.id, default=op)).id > op.id:
                     moved |= dict.fromkeys(_with_users(op, last), following(self.program, last))
-                if within(op.block, goal.op):
+                if goal.op.ancestor_in(op.block):
                     break
         return moved
 
@@ -177,7 +172,7 @@ def _with_users(op: Operation, last: Operation) -> set[Operation]:
     """`op` and all that depends on it before `last`. Only `op` if `last` does too, so that the kernel names the use."""
     found, waiting = {op}, [op]
     while waiting and len(found) < _MOST_SUNK:
-        users = {within(op.block, use.op) for result in waiting.pop().results for use in result.uses}
+        users = {use.op.ancestor_in(op.block) for result in waiting.pop().results for use in result.uses}
         new = [user for user in users - found if user and user.id <= last.id]
         found.update(new)
         waiting += new

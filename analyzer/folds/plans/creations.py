@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
+from whycopy.folds.plans.extents import stated_sizes
 from whycopy.folds.plans.plan import Creation, Fact, Ids, Made, Planned, only, outer_operands
 from whycopy.frontend.attributes import slice_lists
 from whycopy.frontend.editor.changes import Changes
@@ -36,13 +37,8 @@ class Empty(Creation):
 
     def _stated_sizes(self) -> list[Value] | None:
         """The dynamic sizes, where the model's definition names them."""
-        op, wanted = self.model.producer, sum(size is None for size in self.type.shape or ())
-        stated = []
-        if op and op.name == "tensor.extract_slice":
-            stated = [size for size in box_of(op)[1] if isinstance(size, Value)]
-        elif op and op.name in ("tensor.empty", "bufferization.alloc_tensor"):
-            stated = [use.value for use in op.operands if use.value.type.kind != "tensor"]
-        return stated if len(stated) == wanted or not wanted else None
+        stated = stated_sizes(self.model.producer) if self.model.producer else []
+        return stated if len(stated) == (self.type.shape or ()).count(None) else None
 
     def _comes_first(self) -> bool:
         return self.before.id < self.model.id

@@ -35,7 +35,7 @@ def _factors(tensor: Value, position: int, budget: int) -> list[Factor]:
         return [size]
     if op is None or not budget:
         return [Dimension(tensor, position)]
-    if len(stated := _stated_sizes(op)) == tensor.type.shape.count(None):
+    if len(stated := stated_sizes(op)) == tensor.type.shape.count(None):
         return [stated[tensor.type.shape[:position].count(None)]]
     if op.name == "tensor.collapse_shape" and (groups := attributes.reassociation(op)):
         return [factor for each in groups[position] for factor in _factors(op.operands[0].value, each, budget - 1)]
@@ -45,7 +45,8 @@ def _factors(tensor: Value, position: int, budget: int) -> list[Factor]:
     return [Dimension(tensor, position)]
 
 
-def _stated_sizes(op: Operation) -> list[Value]:
+def stated_sizes(op: Operation) -> list[Value]:
+    """The dynamic sizes of its result, as far as its operands name them."""
     entries: list[int | Use] = []
     if op.name == "tensor.empty":
         entries += op.operands

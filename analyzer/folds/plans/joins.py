@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
 
-from whycopy.facts.rearrangements import padding_value
+from whycopy.facts.parts import padding_value
 from whycopy.folds.plans.extents import build_extents, extent_inputs
 from whycopy.folds.plans.plan import Creation, Fact, Ids, Made, Planned, only
 from whycopy.frontend import attributes
