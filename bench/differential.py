@@ -5,6 +5,7 @@ are saved with their results, and `--shrink FILE` makes one of them smaller.
 """
 
 import argparse
+import gc
 import re
 import sys
 from collections import Counter, defaultdict
@@ -101,6 +102,8 @@ def _shrink(path, runner):
 
 def main():
     arguments = _arguments()
+    # As in the command, which would otherwise scan its IR again and again.
+    gc.set_threshold(1_000_000, 50, 50)
     if not MLIR_OPT:
         sys.exit("mlir-opt-22 is not on PATH")
     arguments.folder.mkdir(parents=True, exist_ok=True)

@@ -298,6 +298,17 @@ def scans(size):
     return function(f"%row0: {ROW}", ROW, repeat(size, loop), f"%row{size}")
 
 
+@shape
+def selects(size):
+    """Each step may keep the last row or take a new one, and the last is updated."""
+
+    def step(n):
+        yield f"  %other{n} = tensor.splat %x : {ROW}"
+        yield f"  %row{n + 1} = arith.select %flag, %row{n}, %other{n} : {ROW}"
+
+    return function(f"%row0: {ROW}", ROW, [*repeat(size, step), update("%new", f"%row{size}")], "%new")
+
+
 if __name__ == "__main__":
     if len(sys.argv) != 3 or sys.argv[1] not in SHAPES:
         sys.exit(f"{__doc__}\nShapes: {', '.join(SHAPES)}")

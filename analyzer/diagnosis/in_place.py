@@ -46,7 +46,7 @@ def in_place_findings(decisions: Decisions, places: Places, operations: list[Ope
         if use.id in reads
     ]
     exempted: dict[int, dict[str, list[Use]]] = defaultdict(lambda: defaultdict(list))
-    for row in decisions.solve(["exemption"], asked=asked).exemption if asked else ():
+    for row in decisions.solve(["exemption"], asked=asked, asked_by_user=[()]).exemption if asked else ():
         exempted[row.write][row.why].append(decisions.program.use(row.read))
     unavoidable = {conflict.write for conflict in replay.unavoidable}
     for write in writes:

@@ -38,14 +38,17 @@ class _Miscompiles(Conflicts):
         doubts += [self._program.use(conflict.write).op] if conflict.write in audit.assumed else []
         loop = holder(self._program.entity(hazard.site)) if hazard and hazard.cause == "next-iteration" else None
         doubts += [loop] if loop and loop.id in audit.foreign else []
-        if doubts:
+        unproven = f"it depends on what `{doubts[0].name}` does" if doubts else ""
+        if hazard and conflict.write in audit.unsettled:
+            unproven = unproven or "the tensor has too many slices to compare each with this write"
+        if unproven:
             message = f"{model} writes in place here, which may change the result, as {story.because}"
-            story.notes.append(f"not proven: it depends on what `{doubts[0].name}` does")
+            story.notes.append(f"not proven: {unproven}")
         else:
             message = f"{model} writes in place here although {story.because}: the result changes"
         story.help = "copy the destination first, with `bufferization.alloc_tensor() copy(...)`"
         finding = self._finding(conflict, story, message)
-        return replace(finding, code="unsafe-in-place", severity="note" if doubts else "error", help=story.help)
+        return replace(finding, code="unsafe-in-place", severity="note" if unproven else "error", help=story.help)
 
 
 def soundness_findings(

@@ -47,6 +47,8 @@ class Audit:
     assumed: set[int] = field(default_factory=set)
     """The operands of which it is only assumed that they are read or written."""
     foreign: set[int] = field(default_factory=set)
+    unsettled: set[int] = field(default_factory=set)
+    """The writes that may yet leave alone what each read takes."""
     needless: list[int] = field(default_factory=list)
     """The out-of-place operands that could all be in place."""
 
@@ -77,6 +79,8 @@ def _is_certain(found: Audit, conflict: Conflict) -> bool:
     program, hazard = found.precise.program, conflict.hazard
     if conflict.write in found.assumed or hazard is None:
         return conflict.write not in found.assumed
+    if conflict.write in found.unsettled:
+        return False
     loop = holder(program.entity(hazard.site)) if hazard.cause == "next-iteration" else None
     others = [use.id for use in program.value(conflict.other_side).uses if use.id != conflict.write]
     reads = [use for use in others if use > conflict.write] or others
@@ -98,10 +102,11 @@ def _audit(decisions: Decisions, also: Sequence[str]) -> Audit | None:
 
     precise, suspects = impose()
     contested = [conflict.write for conflict in (*suspects, *refused.values())]
-    if apart := overlaps.apart_pairs(program, precise.tables, precise.replay.hazards, contested):
-        given["proven_exempt"] = apart
+    apart = overlaps.apart_pairs(program, precise.tables, precise.replay.hazards, contested)
+    if apart.pairs:
+        given["proven_exempt"] = apart.pairs
         precise, suspects = impose()
-    result = Audit(precise)
+    result = Audit(precise, unsettled=apart.unsettled)
 
     rejected = {conflict.write for conflict in decisions.replay.unavoidable}
     if suspects := [

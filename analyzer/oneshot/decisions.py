@@ -61,7 +61,7 @@ def decide(solver: Solver, also: Sequence[str] = ()) -> Decisions:
     rough = _decide(solver, [*also, *overlaps.RELATIONS], [])
     conflicts = [*rough.replay.out_of_place.values(), *rough.replay.unavoidable]
     apart = overlaps.apart_pairs(solver.program, rough.tables, rough.replay.hazards, [each.write for each in conflicts])
-    return _decide(solver, also, apart) if apart else rough
+    return _decide(solver, also, apart.pairs) if apart.pairs else rough
 
 
 def _decide(solver: Solver, also: Sequence[str], apart: Table) -> Decisions:

@@ -9,6 +9,7 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from whycopy.arithmetic.linear import ONE, ZERO, Linear
@@ -35,7 +36,14 @@ class _Place(NamedTuple):
     """The extractions between the base and the value, outermost first."""
 
 
-def apart_pairs(program: Program, tables: Tables, hazards: dict[int, list[Hazard]], writes: Iterable[int]) -> Table:
+class Apart(NamedTuple):
+    pairs: Table
+    """The rows of `proven_exempt`."""
+    unsettled: set[int]
+    """The writes to a part of a tensor that were not compared with every read, as there are too many."""
+
+
+def apart_pairs(program: Program, tables: Tables, hazards: dict[int, list[Hazard]], writes: Iterable[int]) -> Apart:
     """The pairs that cannot meet, among the hazards on the tensors that `writes` go into."""
     places: dict[Value, _Place] = {}
     for row in tables.position_in_buffer:
@@ -49,23 +57,29 @@ def apart_pairs(program: Program, tables: Tables, hazards: dict[int, list[Hazard
     def place(use: Use) -> _Place:
         return places.get(use.value) or _Place(use.value, ())
 
-    contested = {place(program.use(write)).base for write in writes}
-    writes_into = defaultdict(list)
+    contested = set(writes)
+    bases = {place(program.use(write)).base for write in contested}
+    # The contested writes have a limit of their own, as the findings are about them.
+    writes_into: dict[tuple[Value, bool], list[int]] = defaultdict(list)
     for write_id in (row.use for row in tables.writes):
-        if (base := place(program.use(write_id)).base) in contested:
-            writes_into[base].append(write_id)
+        if (base := place(program.use(write_id)).base) in bases:
+            writes_into[base, write_id in contested].append(write_id)
 
-    found: Table = []
-    asked: Counter[Value] = Counter()
-    for read, hazard in _hazards_of_reads(program, tables, hazards):
-        base = place(read).base
-        listed = writes_into.get(base, ())
-        first, last = bisect_left(listed, hazard.first), bisect_right(listed, hazard.last)
-        for write in map(program.use, listed[first : min(last, first + _MOST_QUESTIONS_FOR_A_BASE - asked[base])]):
-            asked[base] += 1
-            if why := _why_apart(program, read, place(read), write, place(write)):
-                found.append((read.id, write.id, why))
-    return sorted(set(found))
+    answers: dict[tuple[Use, Use], str] = {}
+    asked: Counter[tuple[Value, bool]] = Counter()
+    for read, hazard in _hazards_of_reads(program, tables, hazards) if bases else ():
+        for group in ((place(read).base, True), (place(read).base, False)):
+            listed = writes_into.get(group, ())
+            first, last = bisect_left(listed, hazard.first), bisect_right(listed, hazard.last)
+            for write in map(program.use, listed[first : min(last, first + _MOST_QUESTIONS_FOR_A_BASE - asked[group])]):
+                if (read, write) not in answers:
+                    asked[group] += 1
+                    answers[read, write] = _why_apart(program, read, place(read), write, place(write))
+    crowded = (writes_into[group] for group, count in asked.items() if count >= _MOST_QUESTIONS_FOR_A_BASE)
+    return Apart(
+        sorted((read.id, write.id, why) for (read, write), why in answers.items() if why),
+        {write.id for write in map(program.use, chain(*crowded)) if accessed_extents(write) or place(write).slices},
+    )
 
 
 def _hazards_of_reads(

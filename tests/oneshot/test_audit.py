@@ -11,7 +11,9 @@ SWITCH = """
 
 
 def found(body, code, model="llvm-24"):
-    return [finding for finding in analyze(function(body), Options(model=model)).findings if finding.code == code]
+    report = analyze(function(body), Options(model=model))
+    assert report.status == "ok"
+    return [finding for finding in report.findings if finding.code == code]
 
 
 def test_a_miscompile_shows_its_write_its_read_and_the_loop():
@@ -72,3 +74,12 @@ def test_a_needed_copy_is_not_called_needless_where_a_switch_has_joined_the_clas
     """
     assert len(found(body, "read-after-write", "llvm-22")) == 1
     assert found(body, "needless-copy", "llvm-22") == []
+
+
+@pytest.mark.parametrize(("reads", "severities"), [(3, []), (300, ["note"])])
+def test_slices_too_many_to_compare_give_no_certain_miscompile(reads, severities):
+    lines = ["%w = vector.transfer_write %v, %a[%c0] : vector<4xf32>, !t"]
+    lines += [f"%part{each} = tensor.extract_slice %a[4] [4] [1] : !t to !half" for each in range(reads)]
+    lines += [f"%x{each} = tensor.extract %part{each}[%c0] : !half" for each in range(reads)]
+    body = "scf.execute_region {\n{}\nscf.yield\n}"
+    assert [each.severity for each in found(body.replace("{}", "\n".join(lines)), "unsafe-in-place")] == severities

@@ -1,6 +1,12 @@
 import pytest
 
 from tests.rules.snippets import function
+from whycopy import Options
+from whycopy.facts.solver import Solver
+from whycopy.frontend.parser import parse
+from whycopy.frontend.program import Program
+from whycopy.frontend.source import Source
+from whycopy.oneshot.decisions import decide
 
 
 def definitions(solve, code, value):
@@ -78,3 +84,21 @@ def test_a_write_before_the_region_does_not_make_its_result_a_definition(solve):
         }
     """)
     assert definitions(solve, code, "%r") == {"%w"}
+
+
+def chain_of_selects(options):
+    lines = ["%s0 = tensor.cast %a : !t to !t"]
+    for number, option in enumerate(options):
+        lines += [f"%o{number} = {option}", f"%s{number + 1} = arith.select %c, %s{number}, %o{number} : !t"]
+    return "\n".join([*lines, f"%x = tensor.extract %s{len(options)}[%i] : !t"])
+
+
+OPTIONS = ["tensor.splat %f : !t", "tensor.cast %b : !t to !t", "tensor.empty() : !t"]
+
+
+def test_a_chain_of_selects_has_few_hazards_for_each_link_but_a_user_sees_every_definition(solve):
+    code = function(chain_of_selects(OPTIONS * 20))
+    decisions = decide(Solver(Program(parse(Source("", code))[0]), Options(engine=solve.engine)))
+    assert len(decisions.tables.hazard) < 4 * 60
+    assert len(definitions(solve, code, "%s60")) == 22
+    assert len(decisions.solve(["contents_read"]).contents_read) == 20
