@@ -14,7 +14,6 @@ from tests.support.programs import program
 from whycopy.base.options import Options
 
 PROGRAMS_OF_EACH_KIND = 20
-TARGET = 0.995
 
 
 def main(count=40, first=0):
@@ -34,13 +33,12 @@ def main(count=40, first=0):
             print(f'{model} "{words}" {list(texts)[index]}: {difference}', flush=True)
         totals.update(difference.partition(":")[0] for difference in wrong.values())
         totals.update(compared=len(real), wrong=len(wrong), bufferized=sum(not each.fails for each in real.values()))
-    share = 1 - totals["wrong"] / totals["compared"]
     print(
-        f"{totals['compared'] - totals['wrong']} of {totals['compared']} agree ({share:.1%}), "
+        f"{totals['compared'] - totals['wrong']} of {totals['compared']} agree, "
         f"of which the compilers bufferize {totals['bufferized']}; "
         f"{totals['decisions']} differ in a decision, {totals['failure']} in failing, {totals['counts']} in a count"
     )
-    return int(totals["decisions"] > 0 or share < TARGET)
+    return int(totals["wrong"] > 0)
 
 
 if __name__ == "__main__":
