@@ -132,6 +132,9 @@ class _Planner:
             tile = plan.add(Tile(anchor, seed, site, tile, self._elementwise))
         tile = plan.add(Tile(anchor, producer, site, tile, self._elementwise, inputs))
         init = producer.operands[-1].value
+        # Asking a fused link of a chain for its sizes would keep it.
+        while init.id in plan.followers and init.producer:
+            init = init.producer.operands[-1].value
         plan.steps += [Redirect(use, init) for use in producer.results[0].uses if use.op.name == "tensor.dim"]
         return tile
 
