@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
@@ -112,12 +111,12 @@ def _audit(decisions: Decisions, also: Sequence[str]) -> Audit | None:
     if suspects := [
         conflict for conflict in suspects if conflict.write not in rejected and is_doubtful(conflict.write)
     ]:
-        pairs = {(conflict.write, conflict.other_side) for conflict in suspects}
+        rows = set(map(_suspicion, suspects))
         tables = decisions.solver.solve(
-            ["confirmed_miscompile", "assumed_access", "foreign"], suspected_miscompile=pairs, **given
+            ["confirmed_miscompile", "assumed_access", "foreign"], suspected_miscompile=rows, **given
         )
-        confirmed = {(row.write, row.value) for row in tables.confirmed_miscompile}
-        result.unsafe = [conflict for conflict in suspects if (conflict.write, conflict.other_side) in confirmed]
+        confirmed = set(tables.confirmed_miscompile)
+        result.unsafe = [conflict for conflict in suspects if _suspicion(conflict) in confirmed]
         result.assumed = {row.use for row in tables.assumed_access}
         result.foreign = {row.op for row in tables.foreign}
     with phase("replay"):
@@ -128,6 +127,11 @@ def _audit(decisions: Decisions, also: Sequence[str]) -> Audit | None:
             if is_doubtful(use.id) and not (classes.may_hide_conflict(use) or classes.put_in_place(use))
         ]
     return result
+
+
+def _suspicion(conflict: Conflict) -> tuple[int, int, int]:
+    """A row of `suspected_miscompile`."""
+    return conflict.write, conflict.other_side, conflict.hazard.definition if conflict.hazard else conflict.other_side
 
 
 def _doubts(decisions: Decisions) -> Callable[[int], bool] | None:
@@ -149,7 +153,6 @@ def _violations(program: Program, classes: Replay, tables: Tables) -> Iterator[C
     def conflict(code: str, write: int, other: int, value: int) -> Conflict:
         return Conflict(write, code, write, value, other, value)
 
-    seen: Counter[int] = Counter()
     for owner, hazards in classes.hazards.items():
         if owner in classes.out_of_place:
             continue
@@ -157,9 +160,7 @@ def _violations(program: Program, classes: Replay, tables: Tables) -> Iterator[C
         value = entity.value.id if isinstance(entity, Use) else owner
         for hazard in hazards:
             for write in islice(classes.writes_sharing(value, hazard.first, hazard.last), _MOST_WITNESSES):
-                seen[write] += 1
-                if seen[write] <= _MOST_WITNESSES:
-                    yield Conflict(write, "read-after-write", write, value, hazard.group, value, hazard)
+                yield Conflict(write, "read-after-write", write, value, hazard.group, value, hazard)
     unknown = {row.use for row in tables.unknown_use}
     for value in (row.value for row in tables.read_only):
         # That an unknown operation may write what it yields, or what it is given, says nothing new.

@@ -83,3 +83,42 @@ def test_slices_too_many_to_compare_give_no_certain_miscompile(reads, severities
     lines += [f"%x{each} = tensor.extract %part{each}[%c0] : !half" for each in range(reads)]
     body = "scf.execute_region {\n{}\nscf.yield\n}"
     assert [each.severity for each in found(body.replace("{}", "\n".join(lines)), "unsafe-in-place")] == severities
+
+
+def switch_between(first, second):
+    arms = f"case 0 {{ scf.yield {first} : !t }} default {{ scf.yield {second} : !t }}"
+    return f"%r = scf.index_switch %i -> !t {arms}\n"
+
+
+SPLATS = "%one = tensor.splat %f : !t\n%two = tensor.splat %f : !t\n"
+WRITE, READ = "%w = tensor.insert %f into %two[%i] : !t\n", "%x = tensor.extract %r[%n] : !t\n"
+
+
+def test_a_write_is_no_miscompile_for_a_read_that_may_take_its_result_or_another_buffer():
+    assert found(SPLATS + WRITE + switch_between("%w", "%one") + READ, "unsafe-in-place", "llvm-22") == []
+
+
+def test_a_write_into_the_later_of_two_choices_is_a_miscompile():
+    (finding,) = found(SPLATS + switch_between("%one", "%two") + WRITE + READ, "unsafe-in-place", "llvm-22")
+    assert finding.severity == "error"
+
+
+def test_harmless_reads_in_the_same_alias_set_hide_no_miscompile():
+    harmless = "".join(f"%view{each} = tensor.cast %one : !t to !t\n" for each in range(12))
+    reads = "".join(f"%x{each} = tensor.extract %view{each}[%n] : !t\n" for each in range(12))
+    body = SPLATS + harmless + switch_between("%one", "%two") + WRITE + reads + READ
+    assert [each.severity for each in found(body, "unsafe-in-place", "llvm-22")] == ["error"]
+
+
+def test_a_write_into_a_copied_view_that_is_still_read_is_a_miscompile():
+    body = """
+        %view = tensor.cast %a : !t to !t
+        %other = tensor.insert %f into %a[%n] : !t
+        %y = tensor.extract %other[%n] : !t
+        cf.br ^next
+        ^next:
+        %w = tensor.insert %f into %view[%i] : !t
+        %x = tensor.extract %view[%n] : !t
+    """
+    messages = [each.message for each in found(body, "unsafe-in-place", "llvm-22")]
+    assert any("`%view` is read afterwards" in message for message in messages)
