@@ -370,7 +370,7 @@ def test_a_chain_is_fused_up_to_a_producer_that_may_not_move(monkeypatch):
 
 def test_a_size_query_on_the_end_of_a_chain_keeps_no_link_of_it():
     names = ["%e", *(f"%p{number}" for number in range(5)), "%p"]
-    links = [square("%a" if init == "%e" else init, init).replace("%p =", f"{name} =") for init, name in pairwise(names)]
+    links = [square(init.replace("%e", "%a"), init).replace("%p =", f"{name} =") for init, name in pairwise(names)]
     text = nest(f"{EMPTY}{''.join(links)}%size = tensor.dim %p, %c0 : {WHOLE}\n", "%b", INTO_SLOT, upper="%size")
     before, loop = whycopy.fold(text, only=[FOLD]).text.split("scf.for")
     assert (before.count("linalg.mul"), loop.count("linalg.mul")) == (0, 6)
