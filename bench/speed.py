@@ -2,8 +2,8 @@
 
 Usage: python -m bench.speed [PART...] [MLIR_FILE...] [FOLDER...]
 
-The parts are peer, growth, huge, start-up, wide, rules, edit and corpus. Without arguments, all of them run. A file is
-timed beside the peer, and a folder as a corpus.
+The parts are peer, growth, fold-growth, huge, start-up, wide, rules, edit and corpus. Without arguments, all of them
+run. A file is timed beside the peer, and a folder as a corpus.
 """
 
 import os
@@ -70,6 +70,11 @@ class Bench:
             text = f"{shape}: 10 times the input takes {slower:.1f} times the time and {larger:.1f} times the memory"
             self.verdict(text, slower <= 15 and larger <= 12 and large.mebibytes < GIB)
 
+    def fold_growth(self):
+        for shape in ("concats", "pads", "backed", "scans"):
+            large, small = ([*FOLD, self.file(shape, size)] for size in (5000, 500))
+            self.compare(f"fold on {shape} at 5000, against 500", large, small, 15, rounds=1)
+
     def huge(self):
         small, large = self.ours(self.file("chain", 10_000), repeats=2), self.ours(self.file("chain", 200_000))
         slower = large.seconds / small.seconds
@@ -133,10 +138,11 @@ def main(arguments):
         # A cache of its own, with the translated rules in it before anything is timed.
         os.environ["WHYCOPY_CACHE"] = str(bench.folder / "cache")
         measure([*UNCACHED, "--rules", TAUGHT, bench.file("chain", 9)])
-        parts = {"peer": bench.peer, "growth": bench.growth, "huge": bench.huge, "start-up": bench.start_up}
-        parts |= {"wide": bench.wide, "rules": bench.rules, "edit": bench.edit, "corpus": bench.corpus}
+        alone = {"growth": bench.growth, "fold-growth": bench.fold_growth, "huge": bench.huge}
+        alone |= {"start-up": bench.start_up, "wide": bench.wide, "rules": bench.rules, "edit": bench.edit}
+        parts = {"peer": bench.peer, **alone, "corpus": bench.corpus}
         chosen = arguments or list(parts)
-        if not shutil.which(PEER) and set(chosen) - {"growth", "huge", "start-up", "wide", "rules", "edit"}:
+        if not shutil.which(PEER) and set(chosen) - set(alone):
             sys.exit("iree-opt is not on PATH; `make bench` installs it")
         print(f"{'input':24} {'engine':8} {'seconds':>8} {'MiB':>6} {' '.join(f'{name:>8}' for name in PHASES)}")
         for each in chosen:
