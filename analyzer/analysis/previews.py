@@ -5,15 +5,22 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from whycopy import folds
-from whycopy.analysis.analyze import analyze_sources
-from whycopy.base.findings import FileReport
+from whycopy.analysis.analyze import runs_of
+from whycopy.base.findings import FileReport, Footprint
 from whycopy.base.options import Options
 from whycopy.base.previews import ALL_FOLDS, Preview, hunks_between
+from whycopy.costs import footprint
+from whycopy.diagnosis import buffers
+from whycopy.facts.places import Places
+from whycopy.facts.solver import Solver
 from whycopy.folds.base import Fold
 from whycopy.folds.drafts import Job, SharedInput
 from whycopy.folds.guard import fold_guarded
 from whycopy.folds.rewriter import FoldError, FoldResult
+from whycopy.frontend.parser import parse
+from whycopy.frontend.program import Program
 from whycopy.frontend.source import Source
+from whycopy.oneshot.decisions import decide
 
 _ALL_SUMMARY = "applies every fold that pays"
 
@@ -51,8 +58,18 @@ class Previews:
             return [Preview(ALL_FOLDS, _ALL_SUMMARY, [], [], [], error.cause)]
         if not result.changed:
             return []
-        after = next(analyze_sources([Source(source.path, result.text, source.dump)], self._options))
-        return [Preview(ALL_FOLDS, _ALL_SUMMARY, hunks_between(source.text, result.text), functions, after.functions)]
+        after = _with_buffers(Source(source.path, result.text, source.dump), self._options)
+        return [Preview(ALL_FOLDS, _ALL_SUMMARY, hunks_between(source.text, result.text), functions, after)]
 
     def _fold(self, chosen: Sequence[Fold]) -> FoldResult:
         return fold_guarded(Job(self._source, chosen, self._options, shared=self._input))
+
+
+def _with_buffers(source: Source, options: Options) -> list[Footprint]:
+    """The functions as `analyze` reports them, without the time that findings and the search for folds take."""
+    functions: list[Footprint] = []
+    for chunks in runs_of(parse(source, split=options.split_input_file)[0], options):
+        decisions = decide(Solver(Program(chunks), options))
+        tables = decisions.solve([*footprint.RELATIONS, *buffers.RELATIONS])
+        functions += buffers.Buffers(decisions, tables, Places(decisions.program), ()).footprints().values()
+    return sorted(functions, key=lambda function: function.line)
