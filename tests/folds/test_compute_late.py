@@ -43,6 +43,14 @@ def test_a_tensor_stays_if_its_larger_input_would_have_to_wait_instead():
     assert not whycopy.fold(program("T3", *source, part, squared("%q", "%part"), *LARGE, END), only=[FOLD]).changed
 
 
+def test_no_move_is_tried_where_the_peak_lasts_until_the_first_use():
+    put = "%put = tensor.insert_slice %q into %filled[0] [3] [1] : T3 into T64"
+    early, end = [squared("%p", "%a"), squared("%q", "%p")], "%r = tensor.insert %x into %put[%n] : T64"
+    text = program("T64", *early, *LARGE[:2], put, end)
+    result = whycopy.fold(text, only=[FOLD])
+    assert (result.applied, result.refused) == ([], [])
+
+
 @pytest.mark.parametrize(("aim", "expected"), [("copies", (256, 3)), ("peak", (256, 3)), ("allocations", (268, 2))])
 def test_the_aim_decides_whether_a_dead_buffer_is_kept_across_the_peak(aim, expected):
     early = [squared("%p", "%a"), "%w = tensor.extract %p[%n] : T3", "vector.print %w : i32"]

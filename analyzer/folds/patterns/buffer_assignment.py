@@ -80,15 +80,19 @@ class _Profile:
     """The bytes in use at each position at which a range begins."""
 
     def __init__(self, points: Sequence[int], stretches: Iterable[tuple[int, int, int]]) -> None:
-        self._points, changes = points, [0] * (len(points) + 1)
+        self._points, self._ends, changes = points, list[int](), [0] * (len(points) + 1)
         for first, last, size in stretches:
             changes[bisect_left(points, first)] += size
             changes[bisect_right(points, last)] -= size
+            self._ends += [last] * bool(size)
         self._bytes = list(accumulate(changes))
         self.peak = self.limit = max(self._bytes)
 
-    def peak_positions(self) -> list[int]:
-        return [point for point, size in zip(self._points, self._bytes, strict=False) if size == self.peak]
+    def peak_stretches(self) -> dict[int, int]:
+        """Each position at which the peak is reached, with the last one at which all those bytes are still in use."""
+        ends = sorted(self._ends)
+        reached = (point for point, size in zip(self._points, self._bytes, strict=False) if size == self.peak > 0)
+        return {point: ends[bisect_left(ends, point)] for point in reached}
 
     def hold(self, after: int, before: int, size: int) -> bool:
         """Keep `size` more bytes in use between the two positions, if that stays within the limit."""
@@ -105,11 +109,11 @@ def plans(program: Program, tables: Tables) -> Iterator[Plan]:
         yield from _plan(ranges, spares_allocations) if any(each.use for each in ranges) else ()
 
 
-def peaks(program: Program, tables: Tables) -> Iterator[tuple[Block, int, list[int]]]:
-    """The most bytes that each block would hold once its buffers are assigned, and the positions at which it would."""
+def peaks(program: Program, tables: Tables) -> Iterator[tuple[Block, int, dict[int, int]]]:
+    """The most bytes that each block would hold once its buffers are assigned, and from where to where it would."""
     for block, ranges in _ranges(program, tables).items():
         floor = _floor(ranges, _elementwise_donors(ranges))
-        yield block, floor.peak, floor.peak_positions()
+        yield block, floor.peak, floor.peak_stretches()
 
 
 def _ranges(program: Program, tables: Tables) -> dict[Block, list[_Range]]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from whycopy.datalog.tables import Tables
@@ -56,8 +56,8 @@ def _users(op: Operation) -> set[Operation]:
     return {use.op.ancestor_in(op.block) or use.op for result in op.results for use in result.uses}
 
 
-def _plan(program: Program, block: Block, peaks: Sequence[int], least: float) -> Plan | None:
-    delays, relieved, moving = list[_Delay](), set[int](), set[Operation]()
+def _plan(program: Program, block: Block, lasts_until: Mapping[int, int], least: float) -> Plan | None:
+    peaks, delays, relieved, moving = list(lasts_until), list[_Delay](), set[int](), set[Operation]()
     for op in reversed(block.operations):
         if len(op.results) != 1 or op.results[0].type.kind != "tensor" or op.name in _COST_NOTHING or op in moving:
             continue
@@ -68,8 +68,9 @@ def _plan(program: Program, block: Block, peaks: Sequence[int], least: float) ->
             if delay and delay.saved_bytes >= least and moving.isdisjoint(delay.ops):
                 delays.append(delay)
                 moving.update(delay.ops)
-                relieved.update(passed)
-    if len(relieved) < len(peaks):
+                # Where the peak lasts until the first use, the tensor is computed under it after all.
+                relieved.update(peak for peak in passed if lasts_until[peak] < first.id)
+    if not delays or len(relieved) < len(peaks):
         return None
     plan = Plan([min(op.id for op in moving)])
     for ops, before, _ in reversed(delays):
@@ -82,8 +83,8 @@ def _plan(program: Program, block: Block, peaks: Sequence[int], least: float) ->
 
 
 def _plans(program: Program, sites: Sequence[int], tables: Tables) -> Iterator[Plan]:
-    for block, most, positions in buffer_assignment.peaks(program, tables):
-        if plan := _plan(program, block, positions, most * _LEAST_SHARE):
+    for block, most, stretches in buffer_assignment.peaks(program, tables):
+        if plan := _plan(program, block, stretches, most * _LEAST_SHARE):
             yield plan
 
 
