@@ -35,7 +35,8 @@ def _factors(tensor: Value, position: int, budget: int) -> list[Factor]:
         return [size]
     if op is None or not budget:
         return [Dimension(tensor, position)]
-    if len(stated := stated_sizes(op)) == tensor.type.shape.count(None):
+    stated = _expanded_sizes(op) if op.name == "tensor.expand_shape" else stated_sizes(op)
+    if len(stated) == tensor.type.shape.count(None):
         return [stated[tensor.type.shape[:position].count(None)]]
     if op.name == "tensor.collapse_shape" and (groups := attributes.reassociation(op)):
         return [factor for each in groups[position] for factor in _factors(op.operands[0].value, each, budget - 1)]
@@ -46,7 +47,7 @@ def _factors(tensor: Value, position: int, budget: int) -> list[Factor]:
 
 
 def stated_sizes(op: Operation) -> list[Value]:
-    """The dynamic sizes of its result, as far as its operands name them."""
+    """The dynamic sizes of a new buffer or a slice, as far as its operands name them."""
     entries: list[int | Use] = []
     if op.name == "tensor.empty":
         entries += op.operands
@@ -54,9 +55,11 @@ def stated_sizes(op: Operation) -> list[Value]:
         entries += next(iter(attributes.segments(op)), [])
     elif op.name == "tensor.extract_slice":
         entries += attributes.slice_lists(op)[1]
-    elif op.name == "tensor.expand_shape":
-        entries += attributes.mixed(op, ("static_output_shape",), 1)[0]
     return [entry.value for entry in entries if isinstance(entry, Use)]
+
+
+def _expanded_sizes(op: Operation) -> list[Value]:
+    return [entry.value for entry in attributes.mixed(op, ("static_output_shape",), 1)[0] if isinstance(entry, Use)]
 
 
 def extent_inputs(tensor: Value) -> list[Value]:
