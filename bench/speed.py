@@ -2,14 +2,15 @@
 
 Usage: python -m bench.speed [PART...] [MLIR_FILE...] [FOLDER...]
 
-The parts are peer, growth, fold-growth, huge, start-up, wide, rules, edit and corpus. Without arguments, all of them
-run. A file is timed beside the peer, and a folder as a corpus.
+The parts are peer, growth, fold-growth, huge, engines, start-up, wide, rules, edit and corpus. Without arguments, all
+of them run. A file is timed beside the peer, and a folder as a corpus.
 """
 
 import os
 import shutil
 import sys
 import tempfile
+from itertools import product
 from pathlib import Path
 from statistics import median
 
@@ -49,7 +50,7 @@ class Bench:
         return run
 
     def on_each_engine(self, path, repeats=1):
-        return {engine: self.ours(path, engine, repeats) for engine in available_engines()}["clingo"]
+        return {engine: self.ours(path, engine, repeats) for engine in available_engines()}
 
     def verdict(self, text, holds):
         print(f"  {'ok    ' if holds else 'MISSED'} {text}", flush=True)
@@ -58,22 +59,22 @@ class Bench:
     def peer(self):
         for shape in ("chain", "shared", "slices", "ladder"):
             path = self.file(shape, 1000)
-            ours = self.on_each_engine(path, repeats=3)
+            ours = self.on_each_engine(path, repeats=3)["clingo"]
             peer = measure(peer_command(path), PATIENCE * ours.seconds)
             ratio, bound = peer.seconds / ours.seconds, "" if peer.finished else "more than "
             self.verdict(f"{shape}: the peer takes {bound}{peer.seconds:.0f} s, {ratio:.0f} times ours", ratio >= 50)
 
     def growth(self):
-        for shape in SHAPES:
-            small, large = self.ours(self.file(shape, 1000)), self.on_each_engine(self.file(shape, 10_000))
+        for shape, engine in product(SHAPES, available_engines()):
+            small, large = (self.ours(self.file(shape, size), engine) for size in (1000, 10_000))
             slower, larger = large.seconds / small.seconds, large.mebibytes / small.mebibytes
             text = f"{shape}: 10 times the input takes {slower:.1f} times the time and {larger:.1f} times the memory"
-            self.verdict(text, slower <= 15 and larger <= 12 and large.mebibytes < GIB)
+            self.verdict(f"{engine}, {text}", slower <= 15 and larger <= 12 and large.mebibytes < GIB)
 
     def fold_growth(self):
-        for shape in ("concats", "pads", "backed", "scans"):
-            large, small = ([*FOLD, self.file(shape, size)] for size in (5000, 500))
-            self.compare(f"fold on {shape} at 5000, against 500", large, small, 15, rounds=1)
+        for shape, engine in product(("concats", "pads", "backed", "scans"), available_engines()):
+            large, small = ([*FOLD, "--engine", engine, self.file(shape, size)] for size in (5000, 500))
+            self.compare(f"{engine}, fold on {shape} at 5000, against 500", large, small, 15, rounds=1)
 
     def huge(self):
         small, large = self.ours(self.file("chain", 10_000), repeats=2), self.ours(self.file("chain", 200_000))
@@ -119,8 +120,21 @@ class Bench:
         text = f"100 functions after one is edited: {again / first:.2f} times the first {first:.2f} s; at most 0.3"
         self.verdict(text, again / first <= 0.3)
 
+    def auto(self, path):
+        """Within a fifth, as the engines are that close around the size at which `auto` changes over."""
+        if len(engines := available_engines()) > 1:
+            commands = [[*UNCACHED, "--engine", engine, path] for engine in ("auto", *engines)]
+            chosen, *each = map(min, in_turns(commands, 3))
+            times = ", ".join(f"{engine} {seconds:.2f} s" for engine, seconds in zip(engines, each, strict=True))
+            self.verdict(f"{path.name}: auto takes {chosen:.2f} s; {times}", chosen <= 1.2 * min(each))
+
+    def engines(self):
+        for shape, size in product(("chain", "pads"), (100, 5000)):
+            self.auto(self.file(shape, size))
+
     def beside_peer(self, path):
         self.on_each_engine(path)
+        self.auto(path)
         most, peer = MOST_TIMES_THE_PEER.get(path.name, 10), peer_command(path)
         ours, theirs = in_turns([[*UNCACHED, path], peer], 3)
         ratio = max(one / other for one, other in zip(ours, theirs, strict=True))
@@ -138,7 +152,7 @@ def main(arguments):
         # A cache of its own, with the translated rules in it before anything is timed.
         os.environ["WHYCOPY_CACHE"] = str(bench.folder / "cache")
         measure([*UNCACHED, "--rules", TAUGHT, bench.file("chain", 9)])
-        alone = {"growth": bench.growth, "fold-growth": bench.fold_growth, "huge": bench.huge}
+        alone = {"growth": bench.growth, "fold-growth": bench.fold_growth, "huge": bench.huge, "engines": bench.engines}
         alone |= {"start-up": bench.start_up, "wide": bench.wide, "rules": bench.rules, "edit": bench.edit}
         parts = {"peer": bench.peer, **alone, "corpus": bench.corpus}
         chosen = arguments or list(parts)

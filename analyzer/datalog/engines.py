@@ -4,13 +4,15 @@ import shutil
 from collections.abc import Mapping, Sequence
 
 from whycopy.datalog.engine import Engine, EngineError, Table
+from whycopy.datalog.pruning import live_relations
 from whycopy.datalog.rules import Rules
 from whycopy.datalog.souffle_version import souffle_too_old
 
 __all__ = ["Engine", "EngineError", "Table", "available_engines", "select_engine", "souffle_too_old"]
 
-# Soufflé derives rows several times faster, but takes longer to start. docs/performance.md has the measurements.
+# Soufflé derives rows faster, but is slow to read each rule. docs/performance.md has the measurements.
 _FEWEST_FACTS_FOR_SOUFFLE = 20_000
+_FEWEST_FACTS_FOR_EACH_RULE = 150
 
 
 def available_engines() -> list[str]:
@@ -42,6 +44,8 @@ class _Quickest:
 
     def solve(self, rules: Rules, facts: Mapping[str, Table], outputs: Sequence[str]) -> dict[str, Table]:
         if self._chosen is None:
-            large = sum(map(len, facts.values())) >= _FEWEST_FACTS_FOR_SOUFFLE
-            self._chosen = select_engine("souffle" if large else "clingo")
+            live = live_relations(rules, facts, outputs)
+            least = _FEWEST_FACTS_FOR_EACH_RULE * sum(len(relation.clauses) for relation in live)
+            is_large = sum(map(len, facts.values())) >= max(least, _FEWEST_FACTS_FOR_SOUFFLE)
+            self._chosen = select_engine("souffle" if is_large else "clingo")
         return self._chosen.solve(rules, facts, outputs)

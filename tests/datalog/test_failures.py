@@ -76,6 +76,17 @@ def test_auto_takes_souffle_only_where_it_is_on_the_path_and_the_input_is_large(
         written(50_000)
 
 
+def test_auto_keeps_the_embedded_engine_where_the_rules_are_many_for_the_facts(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    install_souffle(tmp_path, "#!/bin/sh\nexit 7")
+    clauses = "".join(f"picked(use) :- writes(use), use = {number}.\n" for number in range(200))
+    (tmp_path / "many.dl").write_text(f".decl picked(use: Use)\n{clauses}")
+    rules, facts = load_rules([tmp_path / "many.dl"]), {"writes": [(use,) for use in range(25_000)]}
+    assert len(select_engine("auto").solve(rules, facts, ["picked"])["picked"]) == 200
+    with pytest.raises(EngineError, match="status 7"):
+        select_engine("auto").solve(rules, facts, ["writes"])
+
+
 def test_asking_for_a_missing_souffle_says_how_to_get_it(tmp_path):
     run = analyze("--engine", "souffle", PATH=tmp_path)
     assert (run.returncode, run.stdout) == (2, "")

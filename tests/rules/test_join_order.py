@@ -27,7 +27,7 @@ def entities(atom):
 
 
 def with_equal(bound, literals):
-    """Soufflé substitutes equations, but computes an aggregate only after all atoms."""
+    """`bound`, and what equations give from that."""
     sides = [each.children[::2] for each in literals if each.data == "comparison" and each.children[1] == "="]
     given = {
         name
@@ -50,6 +50,11 @@ def scanned(statement):
             if is_inner and entities(atom) and entities(atom).isdisjoint(with_equal(bound, literals)):
                 found.add(str(atom.children[0]))
             bound, is_inner = bound | set(variables(atom)), is_inner or bool(entities(atom))
+        # Soufflé computes an aggregate only after all atoms, so its result is the key of none.
+        for position, literal in enumerate(literals):
+            results = set(variables(literal.children[0])) if literal.data == "aggregate" else set()
+            later = (each for each in literals[position:] if each.data == "atom")
+            found |= {str(atom.children[0]) for atom in later if not results.isdisjoint(variables(atom))}
         recursive = [position for position, atom in enumerate(atoms, 1) if atom.children[0] in cycle]
         for version, position in enumerate(recursive):
             if starts.get(version, 1) != position and entities(atoms[0]):
