@@ -77,7 +77,7 @@ class _Lexer(Lexer):
 
     def lex(self, span: tuple[Source, int, int]) -> Iterator[Item]:  # type: ignore[override]
         source, first, last = span
-        text, depth = source.text, 0
+        text, outer = source.text, list[str]()
         run: list[Item] = []
         # The last bracket that was opened, with the run before it, until it is known whether others open inside it.
         opener: Item | None = None
@@ -96,14 +96,18 @@ class _Lexer(Lexer):
             elif opener and value == _CLOSERS[opener.value]:
                 _add_group(before, opener, run, end)
                 run, opener = before, None
+            elif text.startswith(">=", start) and (opener or outer[-1:] != ["<"]):
+                # Directly within angle brackets it would close them, as in `memref < 4 x f32>= dense<0.0>`.
+                run.append(Item("MARK", value, start, end))
             else:
                 if opener:
                     yield from (_run(before), opener)
-                    opener, depth = None, depth + 1
+                    outer.append(opener.value)
+                    opener = None
                 if value not in _CLOSERS:
                     yield from (_run(run), Item(kind, value, start, end))
-                    depth -= 1
-                elif depth < DEEPEST_NESTING:
+                    del outer[-1:]
+                elif len(outer) < DEEPEST_NESTING:
                     opener, before = Item(kind, value, start, end), run
                 else:
                     cause = f"brackets nest more than {DEEPEST_NESTING:,} deep here, which is whycopy's limit"
