@@ -199,3 +199,14 @@ def test_a_list_has_the_same_tokens_however_it_is_spaced(entries):
         return [(item.type, item.value, text[item.start : item.end]) for item in group.items]
 
     assert tokens(f"[{entries}]") == tokens(f"[ {entries} ]")
+
+
+@pytest.mark.parametrize("type", ["memref<2xi32>", "memref < 2 x i32>", "memref <2xi32, strided <[1]>>"])
+def test_an_equals_sign_may_follow_a_type_directly(type):
+    (op,) = read(f'memref.global "private" @table : {type}= dense<[1, 2]>').operations
+    assert (op.name, attributes.symbol(op, "sym_name")) == ("memref.global", "table")
+
+
+def test_at_least_closes_no_bracket_of_another_kind():
+    (_, op) = read('%a = "x.value"() : () -> i32\nx.assume (%a >= 3) : i32').operations
+    assert [use.value.name for use in op.operands] == ["%a"]
