@@ -17,6 +17,8 @@ from whycopy.datalog.syntax import Node, aggregated, needs_and_binds, variables
 Place = Callable[[Node], str]
 
 _CHECKED = {"+": "add", "-": "subtract", "*": "multiply", "/": "divide", "%": "remainder"}
+# An `Id` may be a function or a block, and one plan may change every operation of a function.
+_GROUP_TYPES = ("Id", "Plan")
 
 
 @dataclass
@@ -108,16 +110,13 @@ def _has_wildcard(atom: Node) -> bool:
 
 
 def _key(atom: Node, rules: Rules) -> str | None:
-    """By convention a relation has few rows for each value of its first column, unless that is any `Id` or a symbol."""
+    """By convention a relation has few rows for each value of its first column, unless that names a group of rows."""
     name, *terms = atom.children
-    columns = rules.relations[name].columns
-    if (
-        not terms
-        or terms[0].data != "variable"
-        or (len(terms) > 1 and (columns[0].type == "Id" or columns[0].is_symbol))
-    ):
+    if not terms or terms[0].data != "variable":
         return None
-    return str(terms[0].children[0])
+    first = rules.relations[name].columns[0]
+    is_group = len(terms) > 1 and (first.type in _GROUP_TYPES or first.is_symbol)
+    return None if is_group else str(terms[0].children[0])
 
 
 class _Writer:
