@@ -14,6 +14,7 @@ _BITS = {'"true"': True, '"false"': False, '"none"': None}
 _SEPARATOR = "\n// -----\n"
 _PRINTING = ["--mlir-print-op-generic", "--mlir-print-debuginfo", "--mlir-print-local-scope"]
 _ANNOTATION = re.compile(r'__inplace_operands_attr__ = \[(.*?)\].* loc\("[^"]*":(\d+):(\d+)\)$', re.MULTILINE)
+_TENSOR_CALL = re.compile(r"\bcall\b.*tensor<")
 
 
 class Outcome(NamedTuple):
@@ -66,11 +67,17 @@ def _counts(output):
 
 
 def real_outcomes(texts, options):
-    """None for a text that is not valid, or on which the compiler crashes."""
+    """None for a text that is not valid, or on which the compiler crashes or may do so."""
     model, words, chosen = options.model, pass_arguments(options), options.pass_options
+    skips_analysis = chosen.copy_before_write or chosen.no_analysis_func_filter
+    if skips_analysis and model == "llvm-22" and any(map(_TENSOR_CALL.search, texts)):
+        # It then reads uninitialized memory at such a call, and on some processors crashes or hangs.
+        without_call = [text for text in texts if not _TENSOR_CALL.search(text)]
+        others = iter(real_outcomes(without_call, options) if without_call else ())
+        return [None if _TENSOR_CALL.search(text) else next(others) for text in texts]
     plain, bufferized = _outputs(texts, model), _outputs(texts, model, f"--one-shot-bufferize={words}")
     analyzed = [(0, "")] * len(texts)
-    if not (chosen.copy_before_write or chosen.no_analysis_func_filter):
+    if not skips_analysis:
         analyzed = _outputs(texts, model, f"--one-shot-bufferize=test-analysis-only {words}", *_PRINTING)
     found = []
     for (_, before), (_, after), (start, annotated) in zip(plain, bufferized, analyzed, strict=True):

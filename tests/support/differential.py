@@ -15,9 +15,9 @@ from typing import NamedTuple
 import whycopy
 from tests.generators import programs_near
 from tests.generators.disturbances import DISTURBANCES, disturb
-from tests.support.execution import HARNESS, SEPARATOR, Run, examples, in_halves, runs
+from tests.support.execution import AS_USUAL, COPY_BEFORE_WRITE, HARNESS, SEPARATOR, Run, examples, in_halves, runs
 
-MODES = {"as usual": "", "with copy-before-write": "copy-before-write"}
+MODES = {"as usual": AS_USUAL, "with copy-before-write": COPY_BEFORE_WRITE}
 
 
 class Outcome(Enum):
@@ -50,12 +50,12 @@ class Runner:
         self._store.execute("create table if not exists runs (key primary key, printed, fault)")
 
     def both(self, programs):
-        return list(zip(*(self._runs(programs, flag) for flag in MODES.values()), strict=True))
+        return list(zip(*(self._runs(programs, stages) for stages in MODES.values()), strict=True))
 
-    def _runs(self, programs, flag):
-        keys = [hashlib.sha256(f"{HARNESS}\n{flag}\n{text}".encode()).digest() for text in programs]
+    def _runs(self, programs, stages):
+        keys = [hashlib.sha256(f"{HARNESS}\n{stages}\n{text}".encode()).digest() for text in programs]
         new = {key: text for key, text in zip(keys, programs, strict=True) if not self._stored(key)}
-        rows = [(key, *run) for key, run in zip(new, runs(list(new.values()), flag), strict=True)]
+        rows = [(key, *run) for key, run in zip(new, runs(list(new.values()), stages), strict=True)]
         with self._store:
             self._store.executemany("insert or replace into runs values (?, ?, ?)", rows)
         return [Run(*self._stored(key)) for key in keys]

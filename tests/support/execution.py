@@ -16,8 +16,15 @@ MLIR_OPT = shutil.which("mlir-opt-22")
 needs_llvm = pytest.mark.skipif(MLIR_OPT is None, reason="needs mlir-opt-22 and mlir-runner")
 SEPARATOR = "\n// -----\n"
 
-_BUFFERIZE = (
-    "bufferize-function-boundaries allow-return-allocs-from-loops function-boundary-type-conversion=identity-layout-map"
+_BOUNDARIES = "bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map"
+AS_USUAL = (f"{_BOUNDARIES} allow-return-allocs-from-loops",)
+"""The options of each run of One-Shot."""
+# With `copy-before-write`, LLVM 22 reads uninitialized memory at a call that passes a tensor, and on some processors
+# crashes or hangs. So the functions' bodies go first, then their boundaries, and last the copies made for calls.
+COPY_BEFORE_WRITE = (
+    "copy-before-write allow-unknown-ops allow-return-allocs-from-loops unknown-type-conversion=identity-layout-map",
+    f"{_BOUNDARIES} dialect-filter=func allow-unknown-ops unknown-type-conversion=identity-layout-map",
+    "copy-before-write",
 )
 # Nothing here canonicalizes: the reference run must not do the folds that it checks. Affine operations are lowered
 # twice, as a `linalg.index` is a symbol and the induction variable that it becomes is none.
@@ -28,8 +35,8 @@ _LOWERING = [
     "reconcile-unrealized-casts",
 ]
 _HEAP = Path(__file__).with_name("poisoned_heap.mlir").read_text()
-HARNESS = "\n".join([_BUFFERIZE, *_LOWERING, _HEAP])
-"""All but the program and LLVM itself that decides what a run prints."""
+HARNESS = "\n".join([*_LOWERING, _HEAP])
+"""All but the program, its bufferization and LLVM itself that decides what a run prints."""
 _CRASHED, _ENDED = "\x01", "\x02"
 _SYMBOL = r'@(?:[\w$.]+|"[^"\n]*")'
 _DECLARATION = re.compile(rf"(?m)^ *llvm\.func ({_SYMBOL})\(.*(?<!\{{)$")
@@ -85,9 +92,9 @@ def mlir_opt_each(programs, *flags):
     ]
 
 
-def runs(programs, bufferize=""):
-    """A `Run` of each program's `@main`. `bufferize` has further options of One-Shot."""
-    passes = ",".join([f"one-shot-bufferize{{{_BUFFERIZE} {bufferize}}}", *_LOWERING])
+def runs(programs, stages=AS_USUAL):
+    """A `Run` of each program's `@main`."""
+    passes = ",".join([*(f"one-shot-bufferize{{{options}}}" for options in stages), *_LOWERING])
     lowered = mlir_opt_each(programs, f"--pass-pipeline=builtin.module({passes})")
     executed = iter(_execute([each.printed for each in lowered if not each.fault]))
     return [each if each.fault else next(executed) for each in lowered]
@@ -144,9 +151,9 @@ def _definitions(module, declared, number):
     return _ALLOCA.sub(_POISON_ALLOCA, re.sub(_SYMBOL, renamed, body))
 
 
-def outputs(programs, bufferize=""):
+def outputs(programs):
     """What the `@main` of each program prints. Raises if one does not run, or has undefined behaviour."""
-    results = runs(programs, bufferize)
+    results = runs(programs)
     for number, run in enumerate(results):
         if run.fault:
             raise ChildProcessError(f"program {number} {run.fault}")
