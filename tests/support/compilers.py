@@ -66,18 +66,27 @@ def _counts(output):
     return [len(re.findall(rf"\bmemref\.{name}\b", output)) for name in ("alloc", "copy")]
 
 
+def _skips_analysis(options):
+    return options.pass_options.copy_before_write or options.pass_options.no_analysis_func_filter
+
+
+def _may_crash(text, options):
+    """Without its analysis, LLVM 22 reads uninitialized memory at a call, and on some processors crashes or hangs."""
+    return options.model == "llvm-22" and _skips_analysis(options) and _TENSOR_CALL.search(text)
+
+
 def real_outcomes(texts, options):
     """None for a text that is not valid, or on which the compiler crashes or may do so."""
-    model, words, chosen = options.model, pass_arguments(options), options.pass_options
-    skips_analysis = chosen.copy_before_write or chosen.no_analysis_func_filter
-    if skips_analysis and model == "llvm-22" and any(map(_TENSOR_CALL.search, texts)):
-        # It then reads uninitialized memory at such a call, and on some processors crashes or hangs.
-        without_call = [text for text in texts if not _TENSOR_CALL.search(text)]
-        others = iter(real_outcomes(without_call, options) if without_call else ())
-        return [None if _TENSOR_CALL.search(text) else next(others) for text in texts]
+    safe = [text for text in texts if not _may_crash(text, options)]
+    outcomes = dict(zip(safe, _outcomes(safe, options), strict=True)) if safe else {}
+    return [outcomes.get(text) for text in texts]
+
+
+def _outcomes(texts, options):
+    model, words = options.model, pass_arguments(options)
     plain, bufferized = _outputs(texts, model), _outputs(texts, model, f"--one-shot-bufferize={words}")
     analyzed = [(0, "")] * len(texts)
-    if not skips_analysis:
+    if not _skips_analysis(options):
         analyzed = _outputs(texts, model, f"--one-shot-bufferize=test-analysis-only {words}", *_PRINTING)
     found = []
     for (_, before), (_, after), (start, annotated) in zip(plain, bufferized, analyzed, strict=True):
